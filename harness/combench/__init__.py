@@ -1,0 +1,1 @@
+"""Shows how an instruction combiner reaches its fixpoint."""

@@ -1,0 +1,1 @@
+"""Each driver turns a module and its settings into the same records."""

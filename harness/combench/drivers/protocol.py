@@ -1,0 +1,32 @@
+"""What the scheduler asks of a driver."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Protocol
+
+from combench.records.manifest import DriverEntry
+from combench.records.measures import Measurement
+
+# A shard pickles and carries its own input, since its worker may be on another machine.
+Shard = Callable[[], Measurement]
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    """One module at one stage. Outside `staged`, `path` holds the user's original bytes."""
+
+    corpus: str
+    module: str
+    stage: str
+    path: Path
+
+
+class Driver(Protocol):
+    """A combiner with its scenario and limits already chosen and checked."""
+
+    def describe(self) -> DriverEntry: ...
+
+    def shards(self, snapshot: Snapshot) -> Iterator[Shard]:
+        """Cut the work on `snapshot` into parts, the same way each time."""
+        ...

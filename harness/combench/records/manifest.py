@@ -1,0 +1,31 @@
+"""How a run was made: the content of its `manifest.json`."""
+
+from typing import Any, TypedDict
+
+FORMAT_VERSION = 1
+
+
+class InputEntry(TypedDict):
+    corpus: str
+    module: str
+    sha256: str
+    bitcode_bytes: int
+
+
+class DriverEntry(TypedDict):
+    driver: str
+    variant: str
+    # Its method, its LLVM version, its policies, and caveats that go with its figures.
+    details: dict[str, Any]
+
+
+class Manifest(TypedDict):
+    format_version: int
+    complete: bool
+    created: str
+    settings: dict[str, Any]
+    inputs: list[InputEntry]
+    drivers: list[DriverEntry]
+    tools: dict[str, str]
+    commit: str | None
+    machine: dict[str, Any]
