@@ -1,0 +1,3 @@
+from combench.cli.main import main
+
+main()

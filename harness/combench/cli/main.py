@@ -1,0 +1,36 @@
+"""The `combench` program: its commands and its exit status."""
+
+import signal
+import sys
+
+import typer
+
+from combench.errors import InputError, explain_os_errors
+
+# Plain help, because importing rich takes longer than all the rest of `--help`.
+app = typer.Typer(
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+
+
+@app.callback()
+def combench() -> None:
+    """Show how an instruction combiner reaches its fixpoint.
+
+    Exit status: 0 for success, 1 for a finding, 2 for bad usage or input.
+    """
+
+
+def main() -> None:
+    # Being terminated cleans up just as Ctrl-C does.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        with explain_os_errors():
+            app(prog_name="combench")
+    except InputError as error:
+        print(f"error: {error}", file=sys.stderr)
+        sys.exit(2)

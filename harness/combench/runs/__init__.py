@@ -1,0 +1,1 @@
+"""Scheduling, and the stored run."""

@@ -1,0 +1,104 @@
+"""A run on disk, as DataFrames."""
+
+import os
+from collections.abc import Sequence
+from functools import cached_property
+from pathlib import Path
+
+import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
+from pandas.api.extensions import ExtensionDtype
+
+from combench.errors import InputError
+from combench.records.manifest import Manifest
+from combench.records.schema import SOURCE, TABLES
+from combench.runs.layout import read_manifest, table_path
+
+# These have few distinct values, so they load as categoricals.
+_LABELS = [*(column.name for column in SOURCE), "stop_reason"]
+_NULLABLE = {"int64": pd.Int64Dtype(), "double": pd.Float64Dtype(), "bool": pd.BooleanDtype()}
+
+
+class Run:
+    """The stored outcome of measuring. Each table is read when it is first used."""
+
+    def __init__(self, path: Path, manifest: Manifest) -> None:
+        self.path = path
+        self.manifest = manifest
+        # Held open, so that a later run into the same folder cannot change this one's tables.
+        self._files = {table: self._open(table) for table in TABLES}
+
+    def __repr__(self) -> str:
+        return f"<Run {self.path}: {self.count('executions'):,} executions>"
+
+    @cached_property
+    def executions(self) -> pd.DataFrame:
+        return self.read("executions")
+
+    @cached_property
+    def iterations(self) -> pd.DataFrame:
+        return self.read("iterations")
+
+    @cached_property
+    def rules(self) -> pd.DataFrame:
+        return self.read("rules")
+
+    @cached_property
+    def errors(self) -> pd.DataFrame:
+        return self.read("errors")
+
+    @cached_property
+    def samples(self) -> pd.DataFrame:
+        return self.read("samples")
+
+    def count(self, table: str) -> int:
+        """The number of rows in `table`, without reading them."""
+        return self._files[table].metadata.num_rows
+
+    def read(self, table: str, columns: Sequence[str] | None = None) -> pd.DataFrame:
+        """Some columns of `table`, read afresh: the way to go through a large run."""
+        return self.read_arrow(table, columns).to_pandas(types_mapper=_nullable)
+
+    def read_arrow(self, table: str, columns: Sequence[str] | None = None) -> pa.Table:
+        names = [column.name for column in TABLES[table]] if columns is None else list(columns)
+        try:
+            return self._files[table].read(names).select(names)
+        except (pa.ArrowException, OSError) as error:
+            raise self._damaged(table, str(error)) from error
+
+    def _open(self, table: str) -> pq.ParquetFile:
+        names = [column.name for column in TABLES[table]]
+        try:
+            file = pq.ParquetFile(
+                table_path(self.path, table),
+                read_dictionary=[name for name in names if name in _LABELS],
+                page_checksum_verification=True,
+            )
+        except FileNotFoundError as error:
+            raise self._damaged(table, "the file is missing") from error
+        except (pa.ArrowException, OSError, KeyError) as error:
+            raise self._damaged(table, str(error)) from error
+        if missing := [name for name in names if name not in file.schema_arrow.names]:
+            raise self._damaged(table, f"it has no column {missing[0]}")
+        return file
+
+    def _damaged(self, table: str, cause: str) -> InputError:
+        path = table_path(self.path, table)
+        return InputError(f"{path} is damaged: {cause.strip().rstrip('.')}. Measure again.")
+
+
+def load(path: str | os.PathLike[str]) -> Run:
+    """Open the finished run in the folder `path`."""
+    folder = Path(path)
+    manifest = read_manifest(folder)
+    if not manifest["complete"]:
+        raise InputError(
+            f"{folder} is incomplete: its run is under way or was interrupted. "
+            "To finish it, repeat its command with --resume."
+        )
+    return Run(folder, manifest)
+
+
+def _nullable(kind: pa.DataType) -> ExtensionDtype | None:
+    return _NULLABLE.get(str(kind))

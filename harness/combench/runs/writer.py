@@ -1,0 +1,119 @@
+"""Streams records into a run's Parquet files, in constant memory."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from contextlib import ExitStack, closing
+from itertools import groupby
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from combench.records.manifest import Manifest
+from combench.records.rows import Columns, Rows, Source, total
+from combench.records.schema import TABLES
+from combench.runs.layout import table_path, write_manifest
+
+_ROW_GROUP = 100_000
+_TYPES: dict[type, pa.DataType] = {
+    str: pa.string(),
+    int: pa.int64(),
+    float: pa.float64(),
+    bool: pa.bool_(),
+}
+_SAMPLED = ("seconds", "const_fold_seconds")
+
+
+class Part(NamedTuple):
+    """One shard's records, from `tabulate`."""
+
+    source: Source
+    rows: Rows
+    repeat: int = 0
+
+
+def write_run(folder: Path, manifest: Manifest, parts: Iterable[Part]) -> None:
+    """Store a run in `folder`. The parts of one source and repeat must follow each other."""
+    folder.mkdir(parents=True, exist_ok=True)
+    with ExitStack() as stack:
+        tables = {name: stack.enter_context(closing(_Table(folder, name))) for name in TABLES}
+        for (source, repeat), group in groupby(parts, lambda part: (part.source, part.repeat)):
+            _write_source(tables, source, repeat, (part.rows for part in group))
+    write_manifest(folder, manifest)
+
+
+class _Table:
+    def __init__(self, folder: Path, name: str) -> None:
+        self._schema = pa.schema([(column.name, _TYPES[column.type]) for column in TABLES[name]])
+        self._file = pq.ParquetWriter(
+            table_path(folder, name), self._schema, compression="zstd", write_page_checksum=True
+        )
+        self._pending: dict[str, list[Any]] = {name: [] for name in self._schema.names}
+
+    def append(self, source: Source, columns: Columns) -> None:
+        length = len(next(iter(columns.values())))
+        labels: Columns = {name: [label] * length for name, label in source._asdict().items()}
+        values = labels | columns
+        values["stage"] = [stage or source.stage for stage in values["stage"]]
+        for name, pending in self._pending.items():
+            pending.extend(values[name])
+        if len(self._pending["stage"]) >= _ROW_GROUP:
+            self._flush()
+
+    def close(self) -> None:
+        with self._file:
+            if self._pending["stage"]:
+                self._flush()
+
+    def _flush(self) -> None:
+        arrays = [_array(self._pending[field.name], field.type) for field in self._schema]
+        self._pending = {name: [] for name in self._schema.names}
+        self._file.write_table(pa.table(arrays, schema=self._schema))
+
+
+def _array(values: list[Any], kind: pa.DataType) -> Any:
+    try:
+        return pa.array(values, kind)
+    except UnicodeEncodeError:
+        # The names of files and of functions are bytes, and Parquet's strings are UTF-8.
+        return pa.array([text and _escape_bytes(text) for text in values], kind)
+
+
+def _escape_bytes(text: str) -> str:
+    return text.encode(errors="surrogateescape").decode(errors="backslashreplace")
+
+
+def _write_source(
+    tables: dict[str, _Table], source: Source, repeat: int, shards: Iterable[Rows]
+) -> None:
+    tried: Counter[str] = Counter()
+    fired: Counter[str] = Counter()
+    times: defaultdict[str, list[float | None]] = defaultdict(list)
+    for rows in shards:
+        if rows["executions"]["function"]:
+            for name in _SAMPLED:
+                times[name].append(total(rows["executions"][name]))
+        if repeat == 0:
+            for table in ("executions", "iterations", "errors"):
+                tables[table].append(source, rows[table])
+            rules = rows["rules"]
+            tried.update(dict(zip(rules["rule"], rules["tried"], strict=True)))
+            fired.update(dict(zip(rules["rule"], rules["fired"], strict=True)))
+        elif rows["errors"]["kind"]:
+            # What failed took an unknown time.
+            for name in _SAMPLED:
+                times[name].append(None)
+    tables["rules"].append(source, _rule_columns(tried, fired))
+    if times:
+        sample: dict[str, Sequence[Any]] = {name: [total(times[name])] for name in _SAMPLED}
+        tables["samples"].append(source, sample | {"repeat": [repeat]})
+
+
+def _rule_columns(tried: Counter[str], fired: Counter[str]) -> Columns:
+    names = sorted(tried)
+    return {
+        "rule": names,
+        "tried": [tried[name] for name in names],
+        "fired": [fired[name] for name in names],
+    }
