@@ -5,6 +5,7 @@ import sys
 
 import typer
 
+from combench.cli import table
 from combench.errors import InputError, explain_os_errors
 
 # Plain help, because importing rich takes longer than all the rest of `--help`.
@@ -23,6 +24,9 @@ def combench() -> None:
 
     Exit status: 0 for success, 1 for a finding, 2 for bad usage or input.
     """
+
+
+app.command()(table.table)
 
 
 def main() -> None:

@@ -60,7 +60,17 @@ class Run:
         """Some columns of `table`, read afresh: the way to go through a large run."""
         return self.read_arrow(table, columns).to_pandas(types_mapper=_nullable)
 
+    def read_compact(self, table: str, columns: Sequence[str]) -> pd.DataFrame:
+        """As `read`, but `function` is a categorical too, which holds each long name once."""
+        return self._read_encoded(table, columns).to_pandas(types_mapper=_nullable)
+
     def read_arrow(self, table: str, columns: Sequence[str] | None = None) -> pa.Table:
+        rows = self._read_encoded(table, columns)
+        if (at := rows.schema.get_field_index("function")) < 0:
+            return rows
+        return rows.set_column(at, "function", rows["function"].cast(pa.string()))
+
+    def _read_encoded(self, table: str, columns: Sequence[str] | None) -> pa.Table:
         names = [column.name for column in TABLES[table]] if columns is None else list(columns)
         try:
             return self._files[table].read(names).select(names)
@@ -72,7 +82,7 @@ class Run:
         try:
             file = pq.ParquetFile(
                 table_path(self.path, table),
-                read_dictionary=[name for name in names if name in _LABELS],
+                read_dictionary=[name for name in names if name in (*_LABELS, "function")],
                 page_checksum_verification=True,
             )
         except FileNotFoundError as error:

@@ -1,0 +1,1 @@
+"""Tables, plots, comparisons and the HTML page. Reads runs and nothing else."""

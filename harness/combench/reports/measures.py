@@ -1,0 +1,96 @@
+"""The figures that summaries, plots and the page share, each as a small DataFrame."""
+
+import pandas as pd
+
+from combench.reports.parts import EXECUTION, FUNCTION, Part, parts_of, row_keys, share, total
+from combench.reports.table import FINDINGS
+from combench.runs.stored import Run
+
+AGREEMENT_COUNTS = ["iterations", "worklist_initial", "instructions_after"]
+IDLE_COSTS = ["visits", "seconds"]
+
+
+def histogram(run: Run) -> pd.DataFrame:
+    """Executions by iteration count (the index) and driver (the columns)."""
+    counts = {p.label: p.column("executions", "iterations").value_counts() for p in parts_of(run)}
+    return pd.DataFrame(counts).fillna(0).astype(int).sort_index().rename_axis("iterations")
+
+
+def functions(part: Part) -> pd.DataFrame:
+    """Each function's totals over its executions, the costliest first."""
+    sums = ["iterations", "visits", "rewrites", "seconds"]
+    groups = part.read("executions", [*FUNCTION, *sums, "instructions_before"]).groupby(
+        FUNCTION, sort=False
+    )
+    rows = groups[sums].sum(min_count=1)
+    rows["executions"] = groups.size()
+    rows["max_iterations"] = groups["iterations"].max()
+    rows["instructions"] = groups["instructions_before"].max()
+    return rows.reset_index().sort_values(["seconds", "visits", "iterations"], ascending=False)
+
+
+def findings(part: Part) -> pd.DataFrame:
+    """The errors, and the failed executions that have no row among them."""
+    place = [*FUNCTION, "stage"]
+    rows = part.read("errors", [*place, "kind", "message"])
+    failed = part.column("executions", "stop_reason").isin(FINDINGS)
+    if not failed.any():
+        return rows
+    executions = part.read("executions", [*place, "stop_reason"])[failed]
+    executions = executions.rename(columns={"stop_reason": "kind"})
+    unlisted = ~pd.Index(row_keys(executions[[*place, "kind"]])).isin(
+        row_keys(rows[[*place, "kind"]])
+    )
+    return pd.concat([rows, executions[unlisted]], ignore_index=True)
+
+
+def driver_pairs(run: Run) -> list[tuple[Part, Part]]:
+    """Each driver with the reference, which is the first real LLVM if the run has one."""
+    parts = parts_of(run)
+    reference = next((part for part in parts if part.driver != "python"), parts[0])
+    return [(part, reference) for part in parts if part is not reference]
+
+
+def paired_counts(part: Part, reference: Part, counts: list[str]) -> pd.DataFrame:
+    """The executions that both drivers have. The reference's columns end in `_reference`."""
+
+    def keyed(side: Part) -> pd.DataFrame:
+        keys = row_keys(side.read("executions", EXECUTION))
+        return side.read("executions", counts).assign(key=keys)
+
+    return keyed(part).merge(keyed(reference), on="key", suffixes=("", "_reference"))
+
+
+def agreement(run: Run) -> pd.DataFrame:
+    """For each driver, the share of executions in which a count equals the reference's."""
+    rows = []
+    for part, reference in driver_pairs(run):
+        pairs = paired_counts(part, reference, AGREEMENT_COUNTS)
+        equal = {c: (pairs[c] == pairs[f"{c}_reference"]).mean() for c in AGREEMENT_COUNTS}
+        rows.append([part.label, reference.label, len(pairs), *equal.values()])
+    return pd.DataFrame(rows, columns=["driver", "reference", "executions", *AGREEMENT_COUNTS])
+
+
+def idle_share(run: Run) -> pd.DataFrame:
+    """For each driver, the share of iterations, visits and time in sweeps that changed nothing."""
+    rows = []
+    for part in parts_of(run):
+        sweeps = part.read("iterations", ["changed", *IDLE_COSTS]).dropna(subset="changed")
+        idle = sweeps[~sweeps["changed"].astype(bool)]
+        costs = [share(idle[c].sum(), total(sweeps[c])) for c in IDLE_COSTS]
+        rows.append([part.label, share(len(idle), len(sweeps)), *costs])
+    return pd.DataFrame(rows, columns=["driver", "iterations", *IDLE_COSTS])
+
+
+def time_totals(run: Run) -> pd.DataFrame:
+    """For each driver (the index), seconds in all, in prepare, and folding constants by site."""
+    columns = [
+        "seconds",
+        "prepare_seconds",
+        "const_fold_seconds",
+        "const_fold_instruction_seconds",
+        "const_fold_operand_seconds",
+        "const_fold_visit_seconds",
+    ]
+    rows = {p.label: [total(p.column("iterations", c)) for c in columns] for p in parts_of(run)}
+    return pd.DataFrame.from_dict(rows, orient="index", columns=columns).rename_axis("driver")

@@ -1,0 +1,113 @@
+"""The iteration table, with the columns of the published study."""
+
+from importlib.resources import files
+
+import pandas as pd
+
+from combench.records.measures import StopReason
+from combench.reports import render
+from combench.reports.document import COUNT, Field, Grid, Section, plural
+from combench.reports.formats import TableFormat
+from combench.reports.parts import Part, caveats_of, parts_of
+from combench.runs.stored import Run
+
+FIELDS = {
+    "run": Field("Run"),
+    "name": Field("Name"),
+    "driver": Field("Driver"),
+    "variant": Field("Variant"),
+    "bitcode_mb": Field("Bitcode size [MB]", ".1f"),
+    "max_iterations": Field("Max Iterations", COUNT),
+    "executions": Field("Total Executions", COUNT),
+    "iterations": Field("Total Iterations", COUNT),
+    "average": Field("Average Iterations Per Execution", ".2f"),
+}
+PUBLISHED = "published (D71145)"
+CREDIT = (
+    f'Rows marked "{PUBLISHED}" were not measured by combench. They are kuhar\'s figures for '
+    "LLVM trunk of 2019 at -O3, from https://reviews.llvm.org/D71145."
+)
+FINDINGS = [reason.value for reason in StopReason if reason.is_finding]
+
+
+def table(*runs: Run, published: bool = False) -> pd.DataFrame:
+    """One row per corpus and driver; with `published`, below the rows of the 2019 study.
+
+    The columns `run` and `variant` appear only where they tell rows apart.
+    """
+    frames = [_published_rows()] if published else []
+    frames += [_run_rows(run) for run in runs]
+    rows = pd.concat(frames, ignore_index=True).reindex(columns=list(FIELDS))
+    rows = rows.astype(dict.fromkeys(["max_iterations", "executions", "iterations"], "Int64"))
+    if len(runs) < 2:
+        del rows["run"]
+    if (rows["variant"].fillna("") == "").all():
+        del rows["variant"]
+    return rows
+
+
+def part_rows(part: Part) -> pd.DataFrame:
+    """The table's rows for one driver. A corpus in which nothing was measured has one too."""
+    sizes = part.inputs.groupby("corpus", sort=False)["bitcode_bytes"].sum()
+    counts = part.read("executions", ["corpus", "iterations"]).groupby("corpus")["iterations"]
+    rows = pd.DataFrame(
+        {
+            "driver": part.driver,
+            "variant": part.variant,
+            "bitcode_mb": sizes / 1e6,
+            "max_iterations": counts.max(),
+            "executions": counts.size(),
+            "iterations": counts.sum(min_count=1),
+            "average": counts.mean(),
+        },
+        index=sizes.index,
+    )
+    return rows.fillna({"executions": 0}).reset_index(names="name")
+
+
+def table_section(*runs: Run, published: bool = False) -> Section:
+    rows = table(*runs, published=published)
+    return Section(grid=Grid.of(rows, FIELDS), notes=table_notes(*runs, published=published))
+
+
+def table_notes(*runs: Run, published: bool = False) -> list[str]:
+    """What a reader must know so as not to misread the rows."""
+    notes = [note for run in runs for note in shortfalls(run)]
+    notes += caveats_of([part for run in runs for part in parts_of(run)])
+    return [*notes, CREDIT] if published else notes
+
+
+def format_table(*runs: Run, format: TableFormat, published: bool = False) -> str:
+    """The table as text. CSV and JSON hold just the rows; the others end with the notes."""
+    if format is TableFormat.CSV:
+        return render.as_csv(table(*runs, published=published))
+    if format is TableFormat.JSON:
+        return render.as_json(table(*runs, published=published))
+    section = table_section(*runs, published=published)
+    if format is TableFormat.LATEX:
+        assert section.grid is not None
+        return render.as_latex(section.grid, section.notes)
+    return (render.as_markdown if format is TableFormat.MARKDOWN else render.as_text)([section])
+
+
+def _run_rows(run: Run) -> pd.DataFrame:
+    rows = pd.concat([part_rows(part) for part in parts_of(run)])
+    # Each part numbers the corpora alike, so this puts a corpus's drivers side by side.
+    return rows.sort_index(kind="stable").assign(run=str(run.path))
+
+
+def _published_rows() -> pd.DataFrame:
+    with files(__package__).joinpath("published_D71145.csv").open("rb") as file:
+        return pd.read_csv(file).assign(driver=PUBLISHED)
+
+
+def shortfalls(run: Run) -> list[str]:
+    notes = []
+    reasons = run.read("executions", ["stop_reason"])["stop_reason"]
+    if capped := int((reasons == StopReason.CAP).sum()):
+        notes.append(f"{run.path}: {plural(capped, 'execution')} stopped at the iteration cap.")
+    if failed := int(reasons.isin(FINDINGS).sum()):
+        notes.append(f"{run.path}: {plural(failed, 'execution')} failed, and may count too few.")
+    if lost := int(run.read("errors", ["function"])["function"].isna().sum()):
+        notes.append(f"{run.path}: {plural(lost, 'error')} left a module unmeasured.")
+    return notes
