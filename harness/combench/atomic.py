@@ -1,19 +1,17 @@
-"""Files and folders that appear whole or not at all."""
+"""Files and folders that appear whole or not at all. Rival writers must hold a lock."""
 
 import os
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from secrets import token_hex
-
-PARTIAL = ".partial"
 
 
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """Yield a name at which to make a file or folder. It becomes `path` if the block succeeds."""
-    partial = path.with_name(f"{path.name}.{token_hex(4)}{PARTIAL}")
+    partial = path.with_name(f"{path.name}.partial")
+    remove(partial)  # left by a process that was killed
     try:
         yield partial
         partial.replace(path)

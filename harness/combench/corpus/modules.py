@@ -1,0 +1,34 @@
+"""A corpus, once its modules lie in the cache."""
+
+import json
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NamedTuple
+
+from combench.records.scenario import Scenario
+
+
+class Module(NamedTuple):
+    name: str
+    path: Path
+
+
+@dataclass
+class Corpus:
+    name: str
+    default_scenario: Scenario
+    modules: list[Module] = field(default_factory=list)
+    # Why each module that is not among `modules` could not be used, by its name.
+    rejected: dict[str, str] = field(default_factory=dict)
+
+
+def write_index(corpus: Corpus, path: Path) -> None:
+    """List a corpus whose modules lie in the same folder as `path`."""
+    modules = {module.name: module.path.name for module in corpus.modules}
+    path.write_text(json.dumps({"modules": modules, "rejected": corpus.rejected}, indent=2))
+
+
+def read_index(name: str, path: Path) -> Corpus:
+    index = json.loads(path.read_bytes())
+    modules = [Module(module, path.parent / file) for module, file in index["modules"].items()]
+    return Corpus(name, Scenario.STAGED, modules, index["rejected"])
