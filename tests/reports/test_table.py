@@ -9,8 +9,8 @@ from markdown_it import MarkdownIt
 from markupsafe import escape
 
 from combench.records.measures import Failure, Measurement
-from combench.reports.formats import TableFormat
 from combench.reports.names import demangle
+from combench.reports.options import TableFormat
 from combench.reports.summary import summarize
 from combench.reports.table import format_table, table
 

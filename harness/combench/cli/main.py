@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from combench.cli import table
+from combench.cli import caps, compare, history, report, table
 from combench.errors import InputError, explain_os_errors
 
 # Plain help, because importing rich takes longer than all the rest of `--help`.
@@ -27,6 +27,11 @@ def combench() -> None:
 
 
 app.command()(table.table)
+app.command()(compare.compare)
+app.command()(compare.baseline)
+app.command()(history.history)
+app.command()(report.report)
+app.command()(caps.caps)
 
 
 def main() -> None:

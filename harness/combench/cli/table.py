@@ -6,7 +6,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from combench.reports.formats import TableFormat
+from combench.reports.options import TableFormat
 
 Runs = Annotated[list[Path], Argument(metavar="RUN...", help="Folders that `run` wrote.")]
 

@@ -2,7 +2,16 @@
 
 import pandas as pd
 
-from combench.reports.parts import EXECUTION, FUNCTION, Part, parts_of, row_keys, share, total
+from combench.reports.parts import (
+    EXECUTION,
+    FUNCTION,
+    Part,
+    is_pipeline,
+    parts_of,
+    row_keys,
+    share,
+    total,
+)
 from combench.reports.table import FINDINGS
 from combench.runs.stored import Run
 
@@ -27,6 +36,14 @@ def functions(part: Part) -> pd.DataFrame:
     rows["max_iterations"] = groups["iterations"].max()
     rows["instructions"] = groups["instructions_before"].max()
     return rows.reset_index().sort_values(["seconds", "visits", "iterations"], ascending=False)
+
+
+def instructions_left(part: Part) -> float:
+    """The functions' lengths at the end: of each stage, or of the whole pipeline."""
+    lengths = part.column("executions", "instructions_after")
+    if is_pipeline(part.run):
+        lengths = lengths[~part.read("executions", FUNCTION).duplicated(keep="last")]
+    return total(lengths)
 
 
 def findings(part: Part) -> pd.DataFrame:

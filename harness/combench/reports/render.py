@@ -9,9 +9,25 @@ from tabulate import tabulate
 
 from combench.reports import escape
 from combench.reports.document import Grid, Section
+from combench.reports.options import TableFormat
 
 # A longer table is folded away in Markdown, so that a pull request stays readable.
 FOLD_AFTER_ROWS = 25
+
+
+def as_table(rows: pd.DataFrame, section: Section, format: TableFormat) -> str:
+    """CSV and JSON hold just the rows. The formats for people hold their section."""
+    match format:
+        case TableFormat.CSV:
+            return as_csv(rows)
+        case TableFormat.JSON:
+            return as_json(rows)
+        case TableFormat.LATEX:
+            return as_latex(section)
+        case TableFormat.MARKDOWN:
+            return as_markdown([section])
+        case TableFormat.TEXT:
+            return as_text([section])
 
 
 def as_text(sections: Iterable[Section]) -> str:
@@ -22,9 +38,10 @@ def as_markdown(sections: Iterable[Section]) -> str:
     return "\n\n".join(block for section in sections for block in _markdown_blocks(section))
 
 
-def as_latex(grid: Grid, notes: Iterable[str]) -> str:
-    below = [rf"\par{{\footnotesize {escape.latex(note)}}}" for note in notes]
-    return "\n".join([_tabulate(grid, "latex_raw", escape.latex), *below])
+def as_latex(section: Section) -> str:
+    below = [rf"\par{{\footnotesize {escape.latex(note)}}}" for note in section.notes]
+    tabular = [_tabulate(section.grid, "latex_raw", escape.latex)] if section.grid else []
+    return "\n".join([*tabular, *below])
 
 
 def as_csv(frame: pd.DataFrame) -> str:

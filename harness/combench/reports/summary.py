@@ -6,7 +6,7 @@ from combench.reports import measures, render
 from combench.reports.document import COUNT, PLACE, Field, Grid, Section, listing
 from combench.reports.names import shorten
 from combench.reports.parts import FUNCTION, caveats_of, parts_of
-from combench.reports.table import FIELDS, shortfalls, table
+from combench.reports.table import table_section
 from combench.runs.stored import Run
 
 COSTLIEST = 10
@@ -20,7 +20,7 @@ def summarize(run: Run) -> str:
     """The table, the histogram, the drivers' agreement, the costliest functions, findings."""
     return render.as_text(
         [
-            Section(grid=Grid.of(table(run), FIELDS), notes=shortfalls(run)),
+            table_section(run),
             _histogram_section(run),
             *agreement_sections(run),
             *_costliest_sections(run),

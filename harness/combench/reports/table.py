@@ -7,7 +7,7 @@ import pandas as pd
 from combench.records.measures import StopReason
 from combench.reports import render
 from combench.reports.document import COUNT, Field, Grid, Section, plural
-from combench.reports.formats import TableFormat
+from combench.reports.options import TableFormat
 from combench.reports.parts import Part, caveats_of, parts_of
 from combench.runs.stored import Run
 
@@ -65,29 +65,23 @@ def part_rows(part: Part) -> pd.DataFrame:
     return rows.fillna({"executions": 0}).reset_index(names="name")
 
 
-def table_section(*runs: Run, published: bool = False) -> Section:
-    rows = table(*runs, published=published)
-    return Section(grid=Grid.of(rows, FIELDS), notes=table_notes(*runs, published=published))
+def table_section(*runs: Run) -> Section:
+    """The table, for a page that gives the drivers' caveats beside their times."""
+    notes = [note for run in runs for note in _shortfalls(run)]
+    return Section(grid=Grid.of(table(*runs), FIELDS), notes=notes)
 
 
 def table_notes(*runs: Run, published: bool = False) -> list[str]:
     """What a reader must know so as not to misread the rows."""
-    notes = [note for run in runs for note in shortfalls(run)]
+    notes = [note for run in runs for note in _shortfalls(run)]
     notes += caveats_of([part for run in runs for part in parts_of(run)])
     return [*notes, CREDIT] if published else notes
 
 
 def format_table(*runs: Run, format: TableFormat, published: bool = False) -> str:
-    """The table as text. CSV and JSON hold just the rows; the others end with the notes."""
-    if format is TableFormat.CSV:
-        return render.as_csv(table(*runs, published=published))
-    if format is TableFormat.JSON:
-        return render.as_json(table(*runs, published=published))
-    section = table_section(*runs, published=published)
-    if format is TableFormat.LATEX:
-        assert section.grid is not None
-        return render.as_latex(section.grid, section.notes)
-    return (render.as_markdown if format is TableFormat.MARKDOWN else render.as_text)([section])
+    rows = table(*runs, published=published)
+    notes = table_notes(*runs, published=published)
+    return render.as_table(rows, Section(grid=Grid.of(rows, FIELDS), notes=notes), format)
 
 
 def _run_rows(run: Run) -> pd.DataFrame:
@@ -101,7 +95,7 @@ def _published_rows() -> pd.DataFrame:
         return pd.read_csv(file).assign(driver=PUBLISHED)
 
 
-def shortfalls(run: Run) -> list[str]:
+def _shortfalls(run: Run) -> list[str]:
     notes = []
     reasons = run.read("executions", ["stop_reason"])["stop_reason"]
     if capped := int((reasons == StopReason.CAP).sum()):

@@ -1,6 +1,11 @@
-"""The output formats. Apart from the code that writes them, so that `--help` stays quick."""
+"""Choices and defaults that the command line shows. Light to import, to keep `--help` quick."""
 
 from enum import StrEnum
+
+# The percentage of rewrites that an advised cap must lose less than.
+MAX_LOSS = 0.1
+# How many functions a comparison lists.
+TOP = 10
 
 
 class TableFormat(StrEnum):

@@ -1,0 +1,173 @@
+"""The exact differences between two sides' counts."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from combench.reports.compare.tally import COUNTS, Tally
+from combench.reports.measures import findings
+from combench.reports.parts import FUNCTION, Part, row_keys, share
+
+FUNCTION_MEASURES = ["iterations", "visits", "rewrites", "instructions_left"]
+COUNT_NAMES = list(dict.fromkeys(column for _, column in COUNTS))
+
+
+@dataclass(frozen=True)
+class Difference:
+    """In the lists of functions, each measure has the columns `*_base` and `*_new`."""
+
+    totals: pd.DataFrame
+    maxima: pd.DataFrame
+    moved: pd.DataFrame
+    longer: pd.DataFrame
+    appeared: pd.DataFrame
+    vanished: pd.DataFrame
+    failed: pd.DataFrame
+    mended: pd.DataFrame
+    rules: pd.DataFrame
+    # Functions that timed out or crashed on either side, and so are in neither total.
+    interrupted: int
+    only_in_base: list[str]
+    only_in_new: list[str]
+
+
+@dataclass(frozen=True)
+class _Matching:
+    """Two tallies, and the positions in each of the functions that they share."""
+
+    base: Tally
+    new: Tally
+    in_base: NDArray[np.intp]
+    in_new: NDArray[np.intp]
+
+    def values(self, measure: str) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+        base, new = self.base.functions[measure], self.new.functions[measure]
+        return base.to_numpy()[self.in_base], new.to_numpy()[self.in_new]
+
+    def subset(self, chosen: NDArray[np.bool_] | NDArray[np.intp]) -> "_Matching":
+        return _Matching(self.base, self.new, self.in_base[chosen], self.in_new[chosen])
+
+    def side_by_side(self) -> pd.DataFrame:
+        rows = self.new.functions[self.new.place].take(self.in_new).reset_index(drop=True)
+        for measure in FUNCTION_MEASURES:
+            base, new = self.values(measure)
+            rows[f"{measure}_base"] = pd.Series(base, dtype="Int64")
+            rows[f"{measure}_new"] = pd.Series(new, dtype="Int64")
+        return rows
+
+
+def difference(base_part: Part, new_part: Part) -> Difference:
+    base, new = Tally(base_part), Tally(new_part)
+    positions = base.index.get_indexer(new.index)
+    shared = _Matching(base, new, positions[positions >= 0], np.flatnonzero(positions >= 0))
+    appeared = new.functions[positions < 0]
+    vanished = base.functions.drop(shared.in_base)
+    interrupted = np.logical_or(*shared.values("interrupted"))
+    sound = shared.subset(~interrupted)
+    differing, only_in_base, only_in_new = _differing_counts(sound)
+    base_findings, new_findings = findings(base_part), findings(new_part)
+    return Difference(
+        totals=_totals(sound, vanished, appeared),
+        maxima=_maxima(shared.subset(interrupted)),
+        moved=_moved(sound, differing),
+        longer=_longer(sound),
+        appeared=_costliest_first(appeared, new.place),
+        vanished=_costliest_first(vanished, base.place),
+        failed=_findings_only_in(new_findings, base_findings),
+        mended=_findings_only_in(base_findings, new_findings),
+        rules=_moved_rules(base_part, new_part),
+        interrupted=int(interrupted.sum()),
+        only_in_base=only_in_base,
+        only_in_new=only_in_new,
+    )
+
+
+def differing_names(bits: int) -> str:
+    return ", ".join(name for bit, name in enumerate(COUNT_NAMES) if bits >> bit & 1)
+
+
+def _differing_counts(shared: _Matching) -> tuple[NDArray[np.int64], list[str], list[str]]:
+    """A bit for each count that differs in a function, and the counts that one side lacks."""
+    bits = np.zeros(len(shared.in_new), dtype=np.int64)
+    only_in_base, only_in_new = set(), set()
+    for table, column in COUNTS:
+        base, new = shared.base.digest(table, column), shared.new.digest(table, column)
+        if base is not None and new is not None:
+            bits[base[shared.in_base] != new[shared.in_new]] |= 1 << COUNT_NAMES.index(column)
+        elif base is not None:
+            only_in_base.add(column)
+        elif new is not None:
+            only_in_new.add(column)
+    return bits, sorted(only_in_base), sorted(only_in_new)
+
+
+def _totals(shared: _Matching, vanished: pd.DataFrame, appeared: pd.DataFrame) -> pd.DataFrame:
+    rows = []
+    for measure in ["executions", *FUNCTION_MEASURES]:
+        base, new = shared.values(measure)
+        # A count that one side lacks for some function must not look like work saved.
+        known = ~(np.isnan(base) | np.isnan(new))
+        if not known.any():
+            known[:] = True
+        before = base[known].sum() + vanished[measure].sum()
+        after = new[known].sum() + appeared[measure].sum()
+        rows.append([measure, before, after, after - before, share(after - before, before)])
+    totals = pd.DataFrame(rows, columns=["measure", "base", "new", "change", "relative"])
+    return totals.astype(dict.fromkeys(["base", "new", "change"], "Int64"))
+
+
+def _maxima(interrupted: _Matching) -> pd.DataFrame:
+    """Each corpus's maximum on both sides, without the `interrupted` functions."""
+
+    def highest(tally: Tally, left_out: NDArray[np.intp]) -> "pd.Series[float]":
+        rows = tally.functions[["corpus", "max_iterations"]].drop(left_out)
+        return rows.groupby("corpus")["max_iterations"].max()
+
+    base = highest(interrupted.base, interrupted.in_base)
+    new = highest(interrupted.new, interrupted.in_new)
+    return pd.DataFrame({"base": base.to_dict(), "new": new.to_dict()}).dropna().astype(int)
+
+
+def _moved(shared: _Matching, differing: NDArray[np.int64]) -> pd.DataFrame:
+    """Functions in which any count differs: by change in iterations, then visits, then length."""
+    moved, bits = shared.subset(differing != 0), differing[differing != 0]
+    ranks = ["instructions_left", "visits", "iterations"]
+    order = np.lexsort([-np.nan_to_num(abs(np.subtract(*moved.values(m)))) for m in ranks])
+    counts = pd.Categorical(bits[order]).rename_categories(differing_names)
+    return moved.subset(order).side_by_side().assign(counts=counts)
+
+
+def _longer(shared: _Matching) -> pd.DataFrame:
+    base, new = shared.values("instructions_left")
+    longer = np.flatnonzero(new > base)
+    return shared.subset(longer[np.argsort((base - new)[longer], kind="stable")]).side_by_side()
+
+
+def _costliest_first(functions: pd.DataFrame, place: list[str]) -> pd.DataFrame:
+    counts = ["executions", *FUNCTION_MEASURES]
+    rows = functions[[*place, *counts]].astype(dict.fromkeys(counts, "Int64"))
+    return rows.sort_values(["iterations", "instructions_left"], ascending=False, ignore_index=True)
+
+
+def _findings_only_in(rows: pd.DataFrame, others: pd.DataFrame) -> pd.DataFrame:
+    key = [*FUNCTION, "stage", "kind"]
+    return rows[~np.isin(row_keys(rows[key]), row_keys(others[key]))].reset_index(drop=True)
+
+
+def _moved_rules(base: Part, new: Part) -> pd.DataFrame:
+    def by_rule(part: Part) -> pd.DataFrame:
+        rows = part.read("rules", ["rule", "tried", "fired"])
+        return rows.astype({"rule": str}).groupby("rule").sum()
+
+    before, after = by_rule(base), by_rule(new)
+    # A driver that counts no rules has not fired them zero times.
+    if before.empty or after.empty:
+        before, after = before.iloc[:0], after.iloc[:0]
+    rules = before.add_suffix("_base").join(after.add_suffix("_new"), how="outer").fillna(0)
+    rules = rules[
+        (rules["fired_base"] != rules["fired_new"]) | (rules["tried_base"] != rules["tried_new"])
+    ]
+    change = (rules["fired_new"] - rules["fired_base"]).abs()
+    return rules.loc[change.sort_values(ascending=False, kind="stable").index].reset_index()

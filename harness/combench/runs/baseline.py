@@ -1,0 +1,50 @@
+"""A run reduced to what repeats exactly, which is small enough to commit."""
+
+import io
+from pathlib import Path
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from combench.atomic import write_atomically
+from combench.errors import InputError
+from combench.records.schema import TABLES
+from combench.runs.layout import MANIFEST, table_path, write_manifest
+from combench.runs.stored import Run
+
+
+def write_baseline(run: Run, folder: Path) -> None:
+    """Copy `run` without its times and its machine. The same counts give the same tables."""
+    if folder.resolve() == run.path.resolve():
+        raise InputError(f"{folder} is the run itself, and would lose its times. Name another.")
+    if folder.is_dir() and any(folder.iterdir()) and not (folder / MANIFEST).exists():
+        raise InputError(f"{folder} holds files and is not a run. Name a new or empty folder.")
+    # Everything is read first, so that a damaged run leaves the old baseline whole.
+    tables = {table: _counts_only(run, table) for table in TABLES}
+    folder.mkdir(parents=True, exist_ok=True)
+    for table, content in tables.items():
+        write_atomically(table_path(folder, table), content)
+    manifest = run.manifest.copy()
+    manifest["machine"] = {}
+    write_manifest(folder, manifest)
+
+
+def _counts_only(run: Run, table: str) -> bytes:
+    rows = run.read_arrow(table)
+    if table == "samples":
+        rows = rows.slice(0, 0)
+    columns = {
+        name: pa.nulls(len(rows), pa.float64())
+        if kind is float
+        else (rows[name].cast(pa.string()) if kind is str else rows[name])
+        for name, kind, _ in TABLES[table]
+    }
+    content = io.BytesIO()
+    pq.write_table(
+        pa.table(columns),
+        content,
+        compression="zstd",
+        compression_level=15,
+        write_page_checksum=True,
+    )
+    return content.getvalue()
