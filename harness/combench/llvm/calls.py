@@ -48,7 +48,7 @@ def start_llvm(options: Sequence[str] = ()) -> Child:
     """A new child with llvmlite loaded and `options` set. The caller closes it."""
     child = Child()
     try:
-        child.call(partial(_configure, options))
+        child.call(partial(configure_llvm, options))
     except BaseException:
         child.close()
         raise
@@ -70,7 +70,7 @@ def _take(idle: deque[Child]) -> Child | None:
     return None
 
 
-def _configure(options: Sequence[str]) -> None:
+def configure_llvm(options: Sequence[str]) -> None:
     llvm.initialize_all_targets()
     llvm.initialize_all_asmprinters()
     for option in options:

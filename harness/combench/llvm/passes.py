@@ -4,6 +4,8 @@ from collections.abc import Sequence
 
 import llvmlite.binding as llvm
 
+from combench.llvm.modules import parse_module
+
 # For hand-written files, which name no target.
 _DEFAULT_TRIPLE = "x86_64-linux-gnu"
 
@@ -16,10 +18,13 @@ def target_machine(module: llvm.ModuleRef) -> llvm.TargetMachine:
     return target.create_target_machine()
 
 
+def _pass_builder(machine: llvm.TargetMachine) -> llvm.PassBuilder:
+    return llvm.create_pass_builder(machine, llvm.create_pipeline_tuning_options(speed_level=3))
+
+
 def run_passes(module: llvm.ModuleRef, passes: Sequence[str] | None) -> None:
     """Run `passes`, named as in llvmlite's `add_NAME_pass`, or all of `-O3` for None."""
-    tuning = llvm.create_pipeline_tuning_options(speed_level=3)
-    builder = llvm.create_pass_builder(target_machine(module), tuning)
+    builder = _pass_builder(target_machine(module))
     if passes is None:
         manager = builder.getModulePassManager()
     else:
@@ -27,3 +32,18 @@ def run_passes(module: llvm.ModuleRef, passes: Sequence[str] | None) -> None:
         for name in passes:
             getattr(manager, f"add_{name}_pass")()
     manager.run(module, builder)
+
+
+def combine_function(function: llvm.ValueRef, machine: llvm.TargetMachine) -> None:
+    manager = llvm.create_new_function_pass_manager()
+    manager.add_instruction_combine_pass()
+    # A builder serves one run only: the run leaves callbacks in it that point into its stack.
+    manager.run(function, _pass_builder(machine))
+
+
+def text_after_iterations(content: bytes, iterations: int) -> str:
+    """llvmlite's InstCombine makes one iteration each time that it is run."""
+    with parse_module(content) as module:
+        for _ in range(iterations):
+            run_passes(module, ["instruction_combine"])
+        return str(module)

@@ -36,12 +36,12 @@ def tethered(
 
 
 def run_tethered(
-    command: Command, *, timeout: float | None = None, **options: Any
+    command: Command, *, stdin: bytes = b"", timeout: float | None = None, **options: Any
 ) -> subprocess.CompletedProcess[bytes]:
     """Like `subprocess.run` with captured output. Raises `subprocess.TimeoutExpired`."""
     pipe = subprocess.PIPE
-    with tethered(command, stdout=pipe, stderr=pipe, **options) as process:
-        stdout, stderr = process.communicate(timeout=timeout)
+    with tethered(command, stdin=pipe, stdout=pipe, stderr=pipe, **options) as process:
+        stdout, stderr = process.communicate(stdin, timeout)
     return subprocess.CompletedProcess(command, process.returncode, stdout, stderr)
 
 
