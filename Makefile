@@ -1,5 +1,6 @@
 PYTHON ?= python3
 CORPUS ?= sqlite
+OUT    ?= results/latest
 DIR    ?= tests/cases
 # Further options for the command that a target runs, as in: make bench ARGS="--jobs 1"
 ARGS   ?=
@@ -18,8 +19,11 @@ checksum = $(firstword $(shell find $(1) -type f ! -name '*.pyc' ! -path '*.egg-
 DECLARED := $(VENV)/stamps/$(call checksum,pyproject.toml)
 PACKAGE  := $(VENV)/stamps/package-$(call checksum,pyproject.toml setup.py harness corpora)
 
+# A run with findings (status 1) gets its report too.
 bench: $(PACKAGE)
-	@$(COMBENCH) run $(CORPUS) --out results/latest $(ARGS)
+	@$(COMBENCH) run $(CORPUS) --out $(OUT) $(ARGS); status=$$?; [ $$status -le 1 ] || exit $$status; \
+		echo; $(COMBENCH) report $(OUT) -o $(OUT)/report.html --histogram $(OUT)/histogram.png \
+		&& exit $$status
 
 test: $(PACKAGE) $(DECLARED)-extras
 	$(BIN)/python -m pytest $(ARGS)

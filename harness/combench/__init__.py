@@ -1,1 +1,35 @@
 """Shows how an instruction combiner reaches its fixpoint."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from combench.errors import InputError
+
+if TYPE_CHECKING:
+    from combench.api import combine, run
+    from combench.reports.table import table
+    from combench.runs.stored import Run, load
+
+__version__ = "0.1.0"
+__all__ = ["InputError", "Run", "combine", "load", "run", "table"]
+
+# Each is imported when it is first used, since pandas alone takes longer than most commands.
+_HOMES = {
+    "Run": "combench.runs.stored",
+    "combine": "combench.api",
+    "load": "combench.runs.stored",
+    "run": "combench.api",
+    "table": "combench.reports.table",
+}
+
+
+def __getattr__(name: str) -> object:
+    if name == "plots":
+        return import_module("combench.plots")
+    if name not in _HOMES:
+        raise AttributeError(f"module 'combench' has no attribute {name!r}")
+    return getattr(import_module(_HOMES[name]), name)
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "plots"]

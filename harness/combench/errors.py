@@ -10,6 +10,15 @@ class InputError(Exception):
 
 
 @contextmanager
+def about(thing: object) -> Iterator[None]:
+    """Put the name of `thing` before the cause in an `InputError`."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{thing}: {error}") from None
+
+
+@contextmanager
 def explain_os_errors() -> Iterator[None]:
     """Turn what the system refuses, such as a write to a full disk, into an `InputError`."""
     try:

@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from combench.cli import caps, compare, history, report, table
+from combench.cli import caps, combine, compare, corpus, history, report, run, table
 from combench.errors import InputError, explain_os_errors
 
 # Plain help, because importing rich takes longer than all the rest of `--help`.
@@ -26,12 +26,15 @@ def combench() -> None:
     """
 
 
+app.command()(run.run)
 app.command()(table.table)
+app.command()(combine.combine)
 app.command()(compare.compare)
 app.command()(compare.baseline)
 app.command()(history.history)
 app.command()(report.report)
 app.command()(caps.caps)
+app.add_typer(corpus.app, name="corpus")
 
 
 def main() -> None:

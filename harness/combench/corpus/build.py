@@ -15,8 +15,7 @@ from combench.corpus.modules import Corpus, Module, read_index, write_index
 from combench.corpus.recipe import Build, Recipe, read_recipe
 from combench.errors import InputError
 from combench.processes.child import ChildDiedError
-from combench.processes.pool import Workers, completed
-from combench.progress import progress
+from combench.processes.pool import Workers, run_all
 from combench.records.scenario import Scenario
 
 _READY_MADE = (".bc", ".ll")
@@ -63,12 +62,12 @@ def _compile_all(
     units = _list_units(path, recipe, tree)
     origin = key_of(recipe.source.model_dump()) if recipe.source else None
     compile_unit = partial(_compile, built_folder(path.stem), origin, tree, compiler)
-    tasks = ((unit.name, partial(compile_unit, unit)) for unit in units)
-    done = dict(progress(completed(workers, tasks), f"Compiling {path.stem}", len(units)))
+    tasks = [partial(compile_unit, unit) for unit in units]
+    outcomes = run_all(workers, tasks, f"Compiling {path.stem}")
     corpus = Corpus(path.stem, Scenario.STAGED)
-    for unit in units:
+    for unit, outcome in zip(units, outcomes, strict=True):
         try:
-            corpus.modules.append(Module(unit.name, done[unit.name].result()))
+            corpus.modules.append(Module(unit.name, outcome.result()))
         except (CompileError, ChildDiedError) as error:
             corpus.rejected[unit.name] = f"it does not compile: {error}"
     return corpus

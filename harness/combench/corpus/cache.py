@@ -3,8 +3,9 @@
 import hashlib
 import json
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
+from uuid import uuid4
 
 from filelock import FileLock
 from platformdirs import user_cache_path
@@ -43,14 +44,30 @@ def cached(entry: str, make: Callable[[Path], object]) -> Path:
     return path
 
 
+def store(chunks: Iterable[bytes], suffix: str) -> Path:
+    """Keep a copy of a file under the hash of its content."""
+    folder = cache_root() / "modules"
+    folder.mkdir(parents=True, exist_ok=True)
+    digest = hashlib.sha256()
+    partial = folder / f"{uuid4()}.partial"
+    try:
+        with partial.open("wb") as file:
+            for chunk in chunks:
+                digest.update(chunk)
+                file.write(chunk)
+        return partial.replace(folder / f"{digest.hexdigest()}{suffix}")
+    finally:
+        remove(partial)
+
+
 def lock(entry: str) -> FileLock:
     locks = cache_root() / "locks"
     locks.mkdir(parents=True, exist_ok=True)
     return FileLock(locks / key_of(entry))
 
 
-def cache_bytes(folder: Path) -> int:
-    return sum(path.stat().st_size for path in folder.rglob("*") if path.is_file())
+def cache_bytes() -> int:
+    return sum(path.stat().st_size for path in cache_root().rglob("*") if path.is_file())
 
 
 def clear_cache() -> None:

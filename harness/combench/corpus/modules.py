@@ -1,6 +1,7 @@
 """A corpus, once its modules lie in the cache."""
 
 import json
+from collections import Counter
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
@@ -20,6 +21,17 @@ class Corpus:
     modules: list[Module] = field(default_factory=list)
     # Why each module that is not among `modules` could not be used, by its name.
     rejected: dict[str, str] = field(default_factory=dict)
+
+
+class UniqueNames:
+    """Tells namesakes apart as `name`, `name#2`, ..."""
+
+    def __init__(self) -> None:
+        self._seen: Counter[str] = Counter()
+
+    def __call__(self, name: str) -> str:
+        self._seen[name] += 1
+        return name if self._seen[name] == 1 else f"{name}#{self._seen[name]}"
 
 
 def write_index(corpus: Corpus, path: Path) -> None:

@@ -6,7 +6,11 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, StringConstraints, ValidationError
 
+from combench.corpus.content import read_user_text
 from combench.errors import InputError
+
+# Stands for all the shipped recipes that set `quick`.
+QUICK = "quick"
 
 _SHIPPED = Path(__file__).with_name("shipped")
 
@@ -54,9 +58,7 @@ def shipped_recipes() -> dict[str, Path]:
 
 def read_recipe(path: Path) -> Recipe:
     try:
-        return Recipe.model_validate(tomllib.loads(path.read_text(encoding="utf-8-sig")))
-    except UnicodeDecodeError as error:
-        raise InputError(f"{path} is not UTF-8 text ({error}). Save it as UTF-8.") from None
+        return Recipe.model_validate(tomllib.loads(read_user_text(path)))
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise InputError(f"{path} is not valid TOML: {error}.") from None
     except ValidationError as error:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Protocol
+from typing import Protocol, runtime_checkable
 
 from combench.records.manifest import DriverEntry
 from combench.records.measures import Measurement
@@ -29,4 +29,13 @@ class Driver(Protocol):
 
     def shards(self, snapshot: Snapshot) -> Iterator[Shard]:
         """Cut the work on `snapshot` into parts, the same way each time."""
+        ...
+
+
+@runtime_checkable
+class PreparingDriver(Driver, Protocol):
+    """A driver that pickles, and whose cutting is too slow to leave to the scheduler."""
+
+    def prepare(self, snapshot: Snapshot) -> int:
+        """In a local worker, do what makes `shards` quick. Returns the number of shards."""
         ...

@@ -58,8 +58,8 @@ def survey(path: Path) -> Survey:
         return Survey(size, bool(defined), not all(map(_is_optnone, defined)))
 
 
-def link(modules: Sequence[tuple[str, Path]], target: Path) -> None:
-    """Join the named modules in order, as `llvm-link` does."""
+def link(modules: Sequence[Path], target: Path) -> None:
+    """Join the modules in order, as `llvm-link` does."""
     with _link_range(modules, llvm.create_context()) as linked:
         target.write_bytes(linked.as_bitcode())
 
@@ -76,9 +76,9 @@ def embedded_bitcode(content: bytes) -> bytes | None:
     return None
 
 
-def _link_range(modules: Sequence[tuple[str, Path]], context: llvm.ContextRef) -> llvm.ModuleRef:
+def _link_range(modules: Sequence[Path], context: llvm.ContextRef) -> llvm.ModuleRef:
     if len(modules) == 1:
-        content = modules[0][1].read_bytes()
+        content = modules[0].read_bytes()
         parse = _parse_bitcode if is_bitcode(content) else _parse_text
         return parse(content, context)
     # By halves, because llvmlite scans the whole destination for each module that it links in.

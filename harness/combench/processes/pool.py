@@ -4,14 +4,16 @@ import os
 import signal
 import subprocess
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from contextlib import suppress
 from itertools import islice
 from threading import Lock
 from typing import Protocol, Self, TypeVar
 
+from combench.errors import InputError
 from combench.processes.child import Child, ChildDiedError
+from combench.progress import progress
 
 K = TypeVar("K")
 T = TypeVar("T")
@@ -41,6 +43,8 @@ class LocalPool:
     """Up to `size` child processes, started as they are needed. Each has a pipe of its own."""
 
     def __init__(self, size: int | None = None) -> None:
+        if size is not None and size < 1:
+            raise InputError(f"--jobs must be 1 or more, not {size}.")
         self.size = size or available_cores()
         self._threads = ThreadPoolExecutor(self.size)
         self._children: list[Child] = []
@@ -110,3 +114,14 @@ def completed(
                 running[workers.submit(task)] = (key, task, attempts + 1)
             else:
                 yield key, future
+
+
+def run_all(workers: Workers, tasks: Sequence[Callable[[], T]], doing: str) -> list[Future[T]]:
+    """The finished future of each task, in order, with a progress bar meanwhile."""
+    outcomes = {}
+    for number, outcome in progress(completed(workers, enumerate(tasks)), doing, len(tasks)):
+        # The other tasks would only meet the same full disk.
+        if isinstance(error := outcome.exception(), OSError):
+            raise error
+        outcomes[number] = outcome
+    return [outcomes[number] for number in range(len(tasks))]

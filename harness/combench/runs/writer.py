@@ -11,6 +11,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from combench.records.manifest import Manifest
+from combench.records.measures import RuleCount
 from combench.records.rows import Columns, Rows, Source, total
 from combench.records.schema import TABLES
 from combench.runs.layout import table_path, write_manifest
@@ -97,9 +98,9 @@ def _write_source(
         if repeat == 0:
             for table in ("executions", "iterations", "errors"):
                 tables[table].append(source, rows[table])
-            rules = rows["rules"]
-            tried.update(dict(zip(rules["rule"], rules["tried"], strict=True)))
-            fired.update(dict(zip(rules["rule"], rules["fired"], strict=True)))
+            for count in map(RuleCount, *(rows["rules"][name] for name in RuleCount._fields)):
+                tried[count.rule] += count.tried
+                fired[count.rule] += count.fired
         elif rows["errors"]["kind"]:
             # What failed took an unknown time.
             for name in _SAMPLED:

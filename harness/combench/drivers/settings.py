@@ -1,0 +1,45 @@
+"""All that decides a run's counts, as the user chose it."""
+
+import os
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+from combench.errors import InputError
+from combench.records.limits import Limits
+from combench.records.scenario import Scenario
+
+
+@dataclass(frozen=True, kw_only=True)
+class Settings:
+    """Each field is an option of `combench run` and a keyword of `combench.run`."""
+
+    drivers: Sequence[str] = ()
+    scenario: str | None = None
+    max_iterations: int | None = Limits.max_iterations
+    fail_after: int = Limits.fail_after
+    timeout: float = Limits.timeout
+    # Each key has one value, or several in a list or joined by commas.
+    policies: Mapping[str, object] = field(default_factory=dict)
+    rules: Sequence[str | os.PathLike[str]] = ()
+    disable_rules: Sequence[str] = ()
+    link: bool = False
+    cc: str | None = None
+    repeat: int = 1
+
+    def __post_init__(self) -> None:
+        for name in ("drivers", "rules", "disable_rules"):
+            given = getattr(self, name)
+            several = [given] if isinstance(given, str | os.PathLike) else given or ()
+            object.__setattr__(self, name, tuple(dict.fromkeys(map(str, several))))
+        if self.scenario not in (None, *Scenario):
+            raise InputError(f"unknown scenario {self.scenario!r}. Choose {', '.join(Scenario)}.")
+        if self.repeat < 1:
+            raise InputError(f"--repeat must be 1 or more, not {self.repeat}.")
+
+    @property
+    def limits(self) -> Limits:
+        return Limits(self.max_iterations, self.fail_after, self.timeout)
+
+    @property
+    def has_combiner_options(self) -> bool:
+        return bool(self.policies or self.rules or self.disable_rules)

@@ -1,0 +1,65 @@
+"""A run from start to end."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack
+from pathlib import Path
+
+from combench.corpus.inputs import Input
+from combench.drivers.selection import select_drivers
+from combench.drivers.settings import Settings
+from combench.errors import InputError
+from combench.processes.pool import LocalPool, Workers
+from combench.records.measures import Measurement
+from combench.records.rows import tabulate
+from combench.runs import folder
+from combench.runs.jobs import Job, plan_jobs, prepare_jobs, run_jobs
+from combench.runs.journal import Journal, open_journal
+from combench.runs.provenance import describe_run
+from combench.runs.snapshots import Material, collect_material
+from combench.runs.stored import Run, load
+from combench.runs.writer import Part
+
+
+def measure(
+    inputs: Sequence[Input],
+    settings: Settings,
+    out: Path,
+    *,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    resume: bool = False,
+) -> Run:
+    """Corpora are always built here. Only the shards go to the cluster of `scheduler`."""
+    folder.check_destination(out)
+    drivers = select_drivers(settings)
+    with ExitStack() as stack:
+        pool = stack.enter_context(LocalPool(jobs))
+        workers = pool if scheduler is None else _connect(scheduler, stack)
+        material = collect_material(inputs, settings, pool)
+        manifest = describe_run(settings, material, drivers)
+        stack.enter_context(folder.claimed(out))
+        if resume and folder.is_finished(out, manifest):
+            return load(out)
+        with open_journal(folder.begin(out, manifest, resume=resume)) as journal:
+            plan = plan_jobs(material.snapshots, drivers, settings.repeat)
+            run_jobs(plan, prepare_jobs(plan, pool), workers, journal)
+            folder.finish(out, manifest, _parts(material, plan, journal))
+        folder.tidy(out)
+        return load(out)
+
+
+def _connect(scheduler: str, stack: ExitStack) -> Workers:
+    try:
+        from combench.runs.cluster import Cluster
+    except ModuleNotFoundError as error:
+        raise InputError(
+            f"--scheduler needs the package {error.name}. Install combench's `cluster` extra."
+        ) from None
+    return stack.enter_context(Cluster(scheduler))
+
+
+def _parts(material: Material, plan: list[Job], journal: Journal) -> Iterator[Part]:
+    for source, failure in material.failures:
+        yield Part(source, tabulate(Measurement(failures=[failure])))
+    for job, rows in journal.in_order():
+        yield Part(plan[job].source, rows, plan[job].repeat)

@@ -1,0 +1,74 @@
+"""From a run's inputs to the snapshots that its drivers measure."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import partial
+
+from combench.corpus.admission import CheckedCorpus, admit
+from combench.corpus.inputs import Input, gather
+from combench.corpus.stages import stages_of
+from combench.drivers.protocol import Snapshot
+from combench.drivers.settings import Settings
+from combench.errors import InputError
+from combench.processes.child import ChildDiedError
+from combench.processes.pool import Workers, run_all
+from combench.records.manifest import InputEntry
+from combench.records.measures import Failure, StopReason
+from combench.records.rows import Source
+from combench.records.scenario import Scenario
+
+
+@dataclass
+class Material:
+    inputs: list[InputEntry] = field(default_factory=list)
+    scenarios: set[Scenario] = field(default_factory=set)
+    snapshots: list[Snapshot] = field(default_factory=list)
+    # What no driver will get to see.
+    failures: list[tuple[Source, Failure]] = field(default_factory=list)
+
+
+def collect_material(inputs: Sequence[Input], settings: Settings, workers: Workers) -> Material:
+    corpora = [
+        admit(corpus, workers, linked=settings.link)
+        for corpus in gather(inputs, workers, settings.cc)
+    ]
+    if not any(module.survey.has_definitions for corpus in corpora for module in corpus.modules):
+        names = ", ".join(corpus.name for corpus in corpora)
+        raise InputError(f"{names}: no function is defined, so there is nothing to measure.")
+    material = Material()
+    for corpus in corpora:
+        _add_corpus(material, corpus, settings, workers)
+    return material
+
+
+def _add_corpus(
+    material: Material, corpus: CheckedCorpus, settings: Settings, workers: Workers
+) -> None:
+    scenario = Scenario(settings.scenario or corpus.default_scenario)
+    material.scenarios.add(scenario)
+    material.inputs += [
+        InputEntry(
+            corpus=corpus.name,
+            module=module.name,
+            sha256=module.sha256,
+            bitcode_bytes=module.survey.bitcode_bytes,
+        )
+        for module in corpus.modules
+    ]
+    material.failures += [
+        (Source(corpus.name, module), Failure("input", cause))
+        for module, cause in sorted(corpus.rejected.items())
+    ]
+    modules = [module for module in corpus.modules if module.survey.has_definitions]
+    if scenario is not Scenario.STAGED:
+        material.snapshots += [Snapshot(corpus.name, each.name, "", each.path) for each in modules]
+        return
+    tasks = [partial(stages_of, module.path, settings.timeout) for module in modules]
+    outcomes = run_all(workers, tasks, f"Staging {corpus.name}")
+    for module, outcome in zip(modules, outcomes, strict=True):
+        try:
+            paths, failures = outcome.result()
+        except ChildDiedError as error:
+            paths, failures = {}, [Failure(StopReason.CRASH, f"in making the stages, {error}")]
+        material.snapshots += [Snapshot(corpus.name, module.name, *each) for each in paths.items()]
+        material.failures += [(Source(corpus.name, module.name), each) for each in failures]
