@@ -10,7 +10,7 @@ import llvmlite.binding as llvm
 from combench.errors import InputError
 from combench.llvm.calls import LLVM_VERSION
 from combench.llvm.formats import is_bitcode
-from combench.llvm.old_text import upgrade_text
+from combench.llvm.old_text import upgrade_assembly_calls, upgrade_text
 
 _MESSAGE_LINES = 8
 _MESSAGE_WIDTH = 200
@@ -110,6 +110,7 @@ def _parse_bitcode(content: bytes, context: llvm.ContextRef | None = None) -> ll
 def _parse_text(content: bytes, context: llvm.ContextRef | None = None) -> llvm.ModuleRef:
     # llvmlite takes only Unicode, and LLVM's escape for a byte suits strings and comments alike.
     text = re.sub(rb"[\x80-\xff]", lambda byte: b"\\%02X" % byte[0][0], content).decode()
+    text = upgrade_assembly_calls(text)
     try:
         return llvm.parse_assembly(text, context or llvm.create_context())
     except RuntimeError as error:
@@ -120,8 +121,6 @@ def _parse_text(content: bytes, context: llvm.ContextRef | None = None) -> llvm.
         except RuntimeError as error:
             failure = error
     cause = _brief(failure, skip=1).replace("<string>:", "line ", 1)
-    if "no longer supported" in cause:
-        cause += "\nOnly bitcode of that age can be upgraded: convert it with its own llvm-as"
     raise InputError(f"LLVM {LLVM_VERSION} cannot parse it: {cause}")
 
 
