@@ -2,6 +2,8 @@ PYTHON ?= python3
 CORPUS ?= sqlite
 OUT    ?= results/latest
 DIR    ?= tests/cases
+# Where conda-forge's builds of LLVM go, each in a folder named for its major version.
+export COMBENCH_LLVM_BUILDS ?= $(CURDIR)/.llvm
 # Further options for the command that a target runs, as in: make bench ARGS="--jobs 1"
 ARGS   ?=
 
@@ -10,7 +12,7 @@ BIN      := $(VENV)/bin
 COMBENCH := $(BIN)/combench
 PIP      := $(BIN)/python -m pip --disable-pip-version-check
 
-.PHONY: bench test lint conformance install clean
+.PHONY: bench reproduce llvm-builds test lint conformance install clean
 .DELETE_ON_ERROR:
 
 # Stamps are named by content, since a file's time misses deletions and restored copies.
@@ -36,6 +38,22 @@ lint: $(DECLARED)-extras
 
 conformance: $(PACKAGE)
 	@$(COMBENCH) conformance $(DIR) $(ARGS)
+
+# The published study's SQLite row, with the LLVM of its day. That clang knows no system headers.
+LLVM_10 := $(COMBENCH_LLVM_BUILDS)/10/bin
+reproduce: $(PACKAGE) $(LLVM_10)/opt
+	@$(COMBENCH) run sqlite-2019 --scenario pipeline --driver opt=$(LLVM_10)/opt --cc \
+		'$(LLVM_10)/clang -isystem /usr/include -isystem /usr/include/x86_64-linux-gnu' \
+		--out results/reproduce $(ARGS) >&2
+	@$(COMBENCH) table --published results/reproduce
+
+llvm-builds: $(foreach major,10 16 22,$(COMBENCH_LLVM_BUILDS)/$(major)/bin/opt)
+
+CONDA ?= $(firstword $(shell command -v micromamba; command -v mamba; command -v conda))
+$(COMBENCH_LLVM_BUILDS)/%/bin/opt:
+	@[ -n '$(CONDA)' ] || { echo 'LLVM $* comes from conda-forge: install micromamba.' >&2; exit 2; }
+	$(CONDA) create --yes --quiet --prefix $(COMBENCH_LLVM_BUILDS)/$* --override-channels \
+		--channel conda-forge llvm-tools=$* $(if $(filter 10,$*),clang=10) >&2
 
 install: $(PACKAGE) $(DECLARED)-extras
 

@@ -49,7 +49,7 @@ def run(
 def combine(
     module: str | bytes | os.PathLike[str],
     *,
-    max_iterations: int | None = Settings.max_iterations,
+    max_iterations: int | None = None,
     fail_after: int = Settings.fail_after,
     timeout: float = Settings.timeout,
     policies: Mapping[str, object] | None = None,

@@ -44,7 +44,7 @@ def build(
     from combench.runs.snapshots import collect_material
 
     with LocalPool(jobs) as pool:
-        material = collect_material(names, Settings(scenario=Scenario.STAGED, cc=cc), pool)
+        material = collect_material(names, Settings(scenario=Scenario.STAGED, cc=cc), [], pool)
     for snapshot in material.snapshots:
         print(snapshot.corpus, snapshot.module, snapshot.stage, snapshot.path, sep="\t")
     _report({f"{at.corpus}: {at.module}": failure.message for at, failure in material.failures})

@@ -27,10 +27,23 @@ Rules = Annotated[
 DisabledRules = Annotated[
     list[str] | None, Option("--disable-rule", metavar="NAME", help="Turn a rule off. Repeatable.")
 ]
+Passes = Annotated[
+    str | None, Option(metavar="PIPELINE", help="For opt: this pipeline in place of -O3.")
+]
+OptArgs = Annotated[
+    list[str] | None, Option("--opt-arg", metavar="FLAG", help="Pass a flag to opt. Repeatable.")
+]
 Jobs = Annotated[int | None, Option(metavar="N", help="Worker processes. Default: one per core.")]
 Cc = Annotated[
     str | None, Option(metavar="CLANG", help="Compile with this clang, and not the pinned one.")
 ]
+
+
+def parse_cap(text: str | None) -> int | str | None:
+    try:
+        return text if text in (None, "native") else int(text or "")
+    except ValueError:
+        raise InputError(f"--max-iterations takes a number or native, not {text!r}.") from None
 
 
 def parse_policies(assignments: list[str] | None) -> dict[str, list[str]]:

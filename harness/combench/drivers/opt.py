@@ -1,22 +1,28 @@
 """The user's `opt`: by the probe where it has symbols, or else by its pass manager's log."""
 
+import re
 import subprocess
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 from combench.drivers.protocol import Shard, Snapshot
 from combench.drivers.real import Meter, cached_symbols, probe_notes, whole_module
 from combench.errors import InputError
 from combench.llvm import known_answer, pass_manager
+from combench.llvm.formats import is_bitcode
 from combench.llvm.opt import Opt
 from combench.llvm.pass_manager import PassManagerMeter
 from combench.llvm.plan import Plan
 from combench.llvm.probe.attach import ProbeError
 from combench.llvm.probe.meter import ProbeMeter, Program
 from combench.llvm.probe.symbols import Symbols
-from combench.llvm.watch import fault_outside_combiner
+from combench.llvm.watch import fault_outside_combiner, gist
 from combench.processes.child import ChildDiedError, ChildTimeoutError
 from combench.records.manifest import DriverEntry
+from combench.records.scenario import Scenario
+
+_STAGES_LLVM = 22
 
 
 @dataclass(frozen=True)
@@ -37,6 +43,18 @@ class OptDriver:
         }
         return DriverEntry(driver="opt", variant=self.variant, details=details)
 
+    def check_input(self, corpus: str, scenario: Scenario, modules: Sequence[Path]) -> None:
+        """A module that this opt cannot read is a row in `errors`, unless all are like it."""
+        if scenario is Scenario.STAGED:
+            if self.opt.major < _STAGES_LLVM:
+                raise InputError(
+                    f"the stages of {corpus} are written by LLVM {_STAGES_LLVM}, and {self._title} "
+                    "cannot read them.\nUse --scenario pipeline or as-is, or name a newer one "
+                    "with --driver opt=PATH."
+                )
+        elif self.opt.major < _STAGES_LLVM or not all(map(_holds_bitcode, modules)):
+            self._read_any(corpus, sorted(modules, key=lambda path: path.stat().st_size))
+
     def shards(self, snapshot: Snapshot) -> Iterator[Shard]:
         return whole_module(self, snapshot)
 
@@ -55,6 +73,27 @@ class OptDriver:
             fault = fault_outside_combiner(result.returncode, result.stderr)
             raise (InputError if fault.kind == "input" else ChildDiedError)(fault.message)
         return result.stdout.decode(errors="replace")
+
+    @property
+    def _title(self) -> str:
+        return f"{self.opt.name} (LLVM {self.opt.major})"
+
+    def _read_any(self, corpus: str, modules: list[Path]) -> None:
+        complaint = ""
+        for module in modules:
+            result = self.opt.run(["-disable-verify", "-disable-output"], module.read_bytes())
+            if result.returncode == 0:
+                return
+            complaint = complaint or gist(result.stderr)
+        if not modules:
+            return
+        producer = re.search(r"Producer: 'LLVM ?(\d+)", complaint)
+        written = f", which was written by LLVM {producer[1]}" if producer else ""
+        raise InputError(
+            f"{self._title} cannot read {corpus}{written}: {complaint}\n"
+            "Name an opt of the input's release or later with --driver opt=PATH, "
+            f"or build the input with clang {self.opt.major}, as in --cc clang-{self.opt.major}."
+        )
 
     def _notes(self) -> list[str]:
         if not self.obstacle:
@@ -92,6 +131,11 @@ def _check_pass_manager(opt: Opt, obstacle: str) -> None:
         "Name another with --driver opt=PATH. Your own builds and conda-forge's llvm-tools "
         "keep their symbols."
     )
+
+
+def _holds_bitcode(path: Path) -> bool:
+    with path.open("rb") as file:
+        return is_bitcode(file.read(4))
 
 
 def _program(opt: Opt, passes: str | None) -> Program:

@@ -1,12 +1,13 @@
 """What the scheduler asks of a driver."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Protocol, runtime_checkable
 
 from combench.records.manifest import DriverEntry
 from combench.records.measures import Measurement
+from combench.records.scenario import Scenario
 
 # A shard pickles and carries its own input, since its worker may be on another machine.
 Shard = Callable[[], Measurement]
@@ -38,4 +39,13 @@ class PreparingDriver(Driver, Protocol):
 
     def prepare(self, snapshot: Snapshot) -> int:
         """In a local worker, do what makes `shards` quick. Returns the number of shards."""
+        ...
+
+
+@runtime_checkable
+class CheckingDriver(Driver, Protocol):
+    """A driver that cannot take every valid module."""
+
+    def check_input(self, corpus: str, scenario: Scenario, modules: Sequence[Path]) -> None:
+        """Raise `InputError` if it could measure nothing of the corpus."""
         ...

@@ -1,6 +1,5 @@
 """What the two drivers of real LLVM have in common."""
 
-from codecs import BOM_UTF8
 from collections.abc import Iterator
 from contextlib import closing
 from functools import partial
@@ -43,7 +42,7 @@ def measure_once(driver: RealDriver, module: bytes) -> Measurement:
 
 def whole_module(driver: RealDriver, snapshot: Snapshot) -> Iterator[Shard]:
     """One shard, since what InstCombine does to one function can show in the next."""
-    yield partial(measure_once, driver, snapshot.path.read_bytes().removeprefix(BOM_UTF8))
+    yield partial(measure_once, driver, snapshot.path.read_bytes())
 
 
 def cached_symbols(program: Program, origin: Path) -> Symbols:

@@ -3,10 +3,14 @@
 import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import Final, Literal
 
 from combench.errors import InputError
 from combench.records.limits import Limits
 from combench.records.scenario import Scenario
+
+# For `max_iterations`: each InstCombine keeps the cap that LLVM gives it.
+NATIVE: Final = "native"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -15,13 +19,17 @@ class Settings:
 
     drivers: Sequence[str] = ()
     scenario: str | None = None
-    max_iterations: int | None = Limits.max_iterations
+    max_iterations: int | Literal["native"] | None = Limits.max_iterations
     fail_after: int = Limits.fail_after
     timeout: float = Limits.timeout
     # Each key has one value, or several in a list or joined by commas.
     policies: Mapping[str, object] = field(default_factory=dict)
     rules: Sequence[str | os.PathLike[str]] = ()
     disable_rules: Sequence[str] = ()
+    passes: str | None = None
+    opt_args: Sequence[str] = ()
+    # None counts real LLVM's visits everywhere but in `pipeline`.
+    visits: bool | None = None
     link: bool = False
     cc: str | None = None
     repeat: int = 1
@@ -31,6 +39,10 @@ class Settings:
             given = getattr(self, name)
             several = [given] if isinstance(given, str | os.PathLike) else given or ()
             object.__setattr__(self, name, tuple(dict.fromkeys(map(str, several))))
+        flags = [self.opt_args] if isinstance(self.opt_args, str) else self.opt_args or ()
+        object.__setattr__(self, "opt_args", tuple(flags))
+        if self.passes is not None and self.scenario is None:
+            object.__setattr__(self, "scenario", Scenario.PIPELINE)
         if self.scenario not in (None, *Scenario):
             raise InputError(f"unknown scenario {self.scenario!r}. Choose {', '.join(Scenario)}.")
         if self.repeat < 1:
@@ -38,7 +50,8 @@ class Settings:
 
     @property
     def limits(self) -> Limits:
-        return Limits(self.max_iterations, self.fail_after, self.timeout)
+        cap = None if self.max_iterations == NATIVE else self.max_iterations
+        return Limits(cap, self.fail_after, self.timeout)
 
     @property
     def has_combiner_options(self) -> bool:

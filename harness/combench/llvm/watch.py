@@ -23,6 +23,7 @@ _POLL_SECONDS = 0.01
 _PIPE_BYTES = 1 << 20
 _KEPT_STDERR_BYTES = 1 << 15
 _MESSAGE_LINES = 8
+_PROGRAM_NAME = re.compile(r"^/[^:\n]*/opt[^/:\s]*: ", re.MULTILINE)
 _NOISE = re.compile(
     r"\s*(Running |Invalidating |Skipping |Clearing |#?\d+ +(0x|\S+ +0x)|\S+\[0x\w+\]$"
     r"|PLEASE submit|Stack dump|\d+\.\tProgram arguments|$)"
@@ -182,7 +183,7 @@ def describe_death(status: int, stderr: bytes) -> str:
 
 def gist(stderr: bytes) -> str:
     """What LLVM said, without its stack frames and the pass manager's log."""
-    lines = stderr.decode(errors="replace").splitlines()
+    lines = _PROGRAM_NAME.sub("", stderr.decode(errors="replace")).splitlines()
     return "\n".join([line for line in lines if not _NOISE.match(line)][-_MESSAGE_LINES:])
 
 

@@ -3,11 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import partial
+from itertools import product
 
 from combench.corpus.admission import CheckedCorpus, admit
 from combench.corpus.inputs import Input, gather
 from combench.corpus.stages import stages_of
-from combench.drivers.protocol import Snapshot
+from combench.drivers.protocol import CheckingDriver, Driver, Snapshot
 from combench.drivers.settings import Settings
 from combench.errors import InputError
 from combench.processes.child import ChildDiedError
@@ -27,7 +28,9 @@ class Material:
     failures: list[tuple[Source, Failure]] = field(default_factory=list)
 
 
-def collect_material(inputs: Sequence[Input], settings: Settings, workers: Workers) -> Material:
+def collect_material(
+    inputs: Sequence[Input], settings: Settings, drivers: Sequence[Driver], workers: Workers
+) -> Material:
     corpora = [
         admit(corpus, workers, linked=settings.link)
         for corpus in gather(inputs, workers, settings.cc)
@@ -35,16 +38,24 @@ def collect_material(inputs: Sequence[Input], settings: Settings, workers: Worke
     if not any(module.survey.has_definitions for corpus in corpora for module in corpus.modules):
         names = ", ".join(corpus.name for corpus in corpora)
         raise InputError(f"{names}: no function is defined, so there is nothing to measure.")
+    for corpus, driver in product(corpora, drivers):
+        if isinstance(driver, CheckingDriver):
+            paths = [module.path for module in corpus.modules]
+            driver.check_input(corpus.name, _scenario(corpus, settings), paths)
     material = Material()
     for corpus in corpora:
         _add_corpus(material, corpus, settings, workers)
     return material
 
 
+def _scenario(corpus: CheckedCorpus, settings: Settings) -> Scenario:
+    return Scenario(settings.scenario or corpus.default_scenario)
+
+
 def _add_corpus(
     material: Material, corpus: CheckedCorpus, settings: Settings, workers: Workers
 ) -> None:
-    scenario = Scenario(settings.scenario or corpus.default_scenario)
+    scenario = _scenario(corpus, settings)
     material.scenarios.add(scenario)
     material.inputs += [
         InputEntry(
