@@ -2,8 +2,6 @@
 
 import hashlib
 import itertools
-import subprocess
-import sys
 
 import pytest
 
@@ -72,12 +70,3 @@ def make_run(tmp_path):
         return load(folder)
 
     return make
-
-
-@pytest.fixture
-def cli():
-    def call(*arguments, **options):
-        command = [sys.executable, "-m", "combench", *map(str, arguments)]
-        return subprocess.run(command, capture_output=True, text=True, check=False, **options)
-
-    return call
