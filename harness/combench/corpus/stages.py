@@ -9,7 +9,7 @@ from combench.atomic import remove
 from combench.corpus.cache import cache_root, cached, file_digest, key_of, lock
 from combench.llvm.calls import LLVM_VERSION
 from combench.llvm.stages import STEPS, make_stages
-from combench.records.measures import Failure
+from combench.records.measures import Failure, StopReason
 from combench.records.scenario import STAGES
 
 _REPORT = "failures.json"
@@ -35,6 +35,11 @@ def stages_of(module: Path, timeout: float) -> Stages:
 def _make(module: Path, timeout: float, folder: Path) -> None:
     folder.mkdir()
     failures = make_stages(module, folder, timeout)
+    if any(failure.kind == StopReason.CRASH for failure in failures):
+        # Only a crash that repeats may be kept: the process might have been killed from outside.
+        for path in list(folder.iterdir()):
+            path.unlink()
+        failures = make_stages(module, folder, timeout)
     (folder / _REPORT).write_text(json.dumps([timeout, failures]))
 
 

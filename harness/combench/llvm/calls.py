@@ -3,8 +3,8 @@
 import atexit
 import time
 from collections import deque
-from collections.abc import Callable, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from functools import partial
 from typing import TypeVar
 
@@ -29,11 +29,18 @@ def call_llvm(
 
     Raises what `task` raises, `ChildDiedError` or `ChildTimeoutError`.
     """
+    with borrow_llvm(options) as child:
+        return child.call(task, timeout)
+
+
+@contextmanager
+def borrow_llvm(options: Sequence[str] = ()) -> Iterator[Child]:
+    """A child for several calls in a row. Others may have used it before."""
     idle = _idle.setdefault(tuple(options), deque())
     child = _take(idle) or start_llvm(options)
     started = time.monotonic()
     try:
-        result = child.call(task, timeout)
+        yield child
     except BaseException:
         child.close()
         raise
@@ -41,7 +48,6 @@ def call_llvm(
         idle.append(child)
     else:
         child.close()
-    return result
 
 
 def start_llvm(options: Sequence[str] = ()) -> Child:

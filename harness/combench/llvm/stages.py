@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import llvmlite.binding as llvm
 
-from combench.llvm.calls import start_llvm
+from combench.llvm.calls import borrow_llvm
 from combench.llvm.modules import read_module
 from combench.llvm.passes import combine_function, run_passes, target_machine
 from combench.llvm.recovery import MOST_FAULTS_IN_A_MODULE
@@ -63,7 +63,7 @@ def _try_step(
 ) -> Failure | None:
     """Combine one function at a time, so that each has its own time limit and gets the blame."""
     limit = max(timeout, patience(_EXTRA_PATIENCE * source.stat().st_size))
-    with start_llvm(step.options) as child:
+    with borrow_llvm(step.options) as child:
         names = child.call(partial(_load, source), limit)
         if step.combines and (fault := _combine_each(child, names, timeout, failures)):
             return fault
