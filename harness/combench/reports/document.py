@@ -25,7 +25,9 @@ class Field(NamedTuple):
     def show(self, value: Any) -> str:
         if pd.isna(value):
             return NOT_MEASURED if self.is_number else ""
-        return value if isinstance(value, str) else format(value, self.spec)
+        if isinstance(value, str):
+            return value
+        return format(value, self.spec if value else self.spec.removeprefix("+"))
 
 
 COUNT = ",.0f"

@@ -72,7 +72,7 @@ def paired_counts(part: Part, reference: Part, counts: list[str]) -> pd.DataFram
     """The executions that both drivers have. The reference's columns end in `_reference`."""
 
     def keyed(side: Part) -> pd.DataFrame:
-        keys = row_keys(side.read("executions", EXECUTION))
+        keys = side.keys("executions", EXECUTION)
         return side.read("executions", counts).assign(key=keys)
 
     return keyed(part).merge(keyed(reference), on="key", suffixes=("", "_reference"))

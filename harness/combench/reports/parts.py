@@ -4,7 +4,7 @@ A run may hold millions of executions with long names, so text is read as catego
 are matched by a hash of their key.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -43,12 +43,28 @@ class Part:
 
     def read(self, table: str, columns: Sequence[str]) -> pd.DataFrame:
         frame = self.run.read_compact(table, columns)
-        if len(self.run.manifest["drivers"]) == 1:
-            return frame
-        return frame[self._mask(table)].reset_index(drop=True)
+        return frame if self._is_whole_run else frame[self._mask(table)].reset_index(drop=True)
+
+    def batches(self, table: str, columns: Sequence[str]) -> Iterator[pd.DataFrame]:
+        """As `read`, but a part of the rows at a time, and no part empty."""
+        start = 0
+        for frame in self.run.batches(table, columns):
+            start, rows = start + len(frame), slice(start, start + len(frame))
+            mine = frame if self._is_whole_run else frame[self._mask(table)[rows]]
+            if len(mine):
+                yield mine
+
+    def keys(self, table: str, columns: Sequence[str]) -> NDArray[np.uint64]:
+        """The `row_keys` of these columns."""
+        keys = map(row_keys, self.batches(table, columns))
+        return np.concatenate([np.empty(0, dtype=np.uint64), *keys])
 
     def column(self, table: str, name: str) -> "pd.Series[Any]":
         return self.read(table, [name])[name]
+
+    @property
+    def _is_whole_run(self) -> bool:
+        return len(self.run.manifest["drivers"]) == 1
 
     def _mask(self, table: str) -> NDArray[np.bool_]:
         if table not in self._masks:

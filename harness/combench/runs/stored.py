@@ -1,7 +1,7 @@
 """A run on disk, as DataFrames."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
 
@@ -64,16 +64,26 @@ class Run:
         """As `read`, but `function` is a categorical too, which holds each long name once."""
         return self._read_encoded(table, columns).to_pandas(types_mapper=_nullable)
 
+    def batches(self, table: str, columns: Sequence[str]) -> Iterator[pd.DataFrame]:
+        """As `read_compact`, but a part of the rows at a time."""
+        for group in range(self._files[table].num_row_groups):
+            yield self._read_encoded(table, columns, [group]).to_pandas(types_mapper=_nullable)
+
     def read_arrow(self, table: str, columns: Sequence[str] | None = None) -> pa.Table:
         rows = self._read_encoded(table, columns)
         if (at := rows.schema.get_field_index("function")) < 0:
             return rows
         return rows.set_column(at, "function", rows["function"].cast(pa.string()))
 
-    def _read_encoded(self, table: str, columns: Sequence[str] | None) -> pa.Table:
+    def _read_encoded(
+        self, table: str, columns: Sequence[str] | None, groups: list[int] | None = None
+    ) -> pa.Table:
         names = [column.name for column in TABLES[table]] if columns is None else list(columns)
+        file = self._files[table]
         try:
-            return self._files[table].read(names).select(names)
+            return (file.read_row_groups(groups, names) if groups else file.read(names)).select(
+                names
+            )
         except (pa.ArrowException, OSError) as error:
             raise self._damaged(table, str(error)) from error
 

@@ -11,7 +11,7 @@ from combench.reports.measures import findings
 from combench.reports.parts import FUNCTION, Part, row_keys, share
 
 FUNCTION_MEASURES = ["iterations", "visits", "rewrites", "instructions_left"]
-COUNT_NAMES = list(dict.fromkeys(column for _, column in COUNTS))
+COUNT_NAMES = list(dict.fromkeys(name for names in COUNTS.values() for name in names))
 
 
 @dataclass(frozen=True)
@@ -91,16 +91,10 @@ def differing_names(bits: int) -> str:
 def _differing_counts(shared: _Matching) -> tuple[NDArray[np.int64], list[str], list[str]]:
     """A bit for each count that differs in a function, and the counts that one side lacks."""
     bits = np.zeros(len(shared.in_new), dtype=np.int64)
-    only_in_base, only_in_new = set(), set()
-    for table, column in COUNTS:
-        base, new = shared.base.digest(table, column), shared.new.digest(table, column)
-        if base is not None and new is not None:
-            bits[base[shared.in_base] != new[shared.in_new]] |= 1 << COUNT_NAMES.index(column)
-        elif base is not None:
-            only_in_base.add(column)
-        elif new is not None:
-            only_in_new.add(column)
-    return bits, sorted(only_in_base), sorted(only_in_new)
+    base, new = shared.base.digests(), shared.new.digests()
+    for name in base.keys() & new.keys():
+        bits[base[name][shared.in_base] != new[name][shared.in_new]] |= 1 << COUNT_NAMES.index(name)
+    return bits, sorted(base.keys() - new.keys()), sorted(new.keys() - base.keys())
 
 
 def _totals(shared: _Matching, vanished: pd.DataFrame, appeared: pd.DataFrame) -> pd.DataFrame:

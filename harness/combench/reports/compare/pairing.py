@@ -1,7 +1,7 @@
 """Decides which driver is compared with which, and refuses runs that cannot be compared."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
@@ -31,12 +31,18 @@ class RenamedPart(Part):
     def read(self, table: str, columns: Sequence[str]) -> pd.DataFrame:
         if not set(columns) & set(MODULE):
             return super().read(table, columns)
-        frame = super().read(table, list(dict.fromkeys([*columns, *MODULE])))
+        return self._renamed(super().read(table, list({*columns, *MODULE})))[list(columns)]
+
+    def batches(self, table: str, columns: Sequence[str]) -> Iterator[pd.DataFrame]:
+        for frame in super().batches(table, list({*columns, *MODULE})):
+            yield self._renamed(frame)[list(columns)]
+
+    def _renamed(self, frame: pd.DataFrame) -> pd.DataFrame:
         own = pd.Index(row_keys(_by_content(super().inputs)[MODULE]))
         positions = own.get_indexer(pd.Index(row_keys(frame[MODULE])))
         for name in MODULE:
             frame[name] = pd.Categorical(self.renamed_inputs[name]).take(positions, allow_fill=True)
-        return frame[list(columns)]
+        return frame
 
 
 def pair_up(base: Side, new: Side) -> list[tuple[Part, Part]]:
@@ -84,7 +90,7 @@ def _split(text: str) -> tuple[str, str]:
 
 def _require_comparable(base: Part, new: Part) -> None:
     for part in (base, new):
-        if part.column("executions", "execution").empty and part.column("errors", "kind").empty:
+        if all(next(part.batches(t, ["stage"]), None) is None for t in ("executions", "errors")):
             raise InputError(f"{part.run.path} has no results from {part.label}. Measure again.")
     if scenario_of(base.run) != scenario_of(new.run):
         raise InputError(
