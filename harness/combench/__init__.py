@@ -7,17 +7,36 @@ from combench.errors import InputError
 
 if TYPE_CHECKING:
     from combench.api import combine, run
+    from combench.caps_advice import caps
+    from combench.reports.compare.comparison import compare
+    from combench.reports.history import history
+    from combench.reports.page.build import report
     from combench.reports.table import table
     from combench.runs.stored import Run, load
 
 __version__ = "0.1.0"
-__all__ = ["InputError", "Run", "combine", "load", "run", "table"]
+__all__ = [
+    "InputError",
+    "Run",
+    "caps",
+    "combine",
+    "compare",
+    "history",
+    "load",
+    "report",
+    "run",
+    "table",
+]
 
 # Each is imported when it is first used, since pandas alone takes longer than most commands.
 _HOMES = {
     "Run": "combench.runs.stored",
+    "caps": "combench.caps_advice",
     "combine": "combench.api",
+    "compare": "combench.reports.compare.comparison",
+    "history": "combench.reports.history",
     "load": "combench.runs.stored",
+    "report": "combench.reports.page.build",
     "run": "combench.api",
     "table": "combench.reports.table",
 }

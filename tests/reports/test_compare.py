@@ -65,7 +65,7 @@ def test_exact_sees_a_count_move_between_iterations(make_run, execution):
     moved = same._replace(iterations=[first._replace(visits=11), second._replace(visits=9)])
     comparison = compare(make_run([same]), make_run([moved]), exact=True)
     assert not comparison.passed
-    assert comparison.drivers[0].counts.moved["counts"].tolist() == ["visits"]
+    assert comparison.drivers[0].counts.moved.head()["counts"].tolist() == ["visits"]
     assert "Differs in" in text_of(comparison)
 
 
@@ -123,8 +123,8 @@ def test_a_pipeline_pairs_whole_functions(make_run, execution):
     comparison = compare(base, new)
     counts = comparison.drivers[0].counts
     assert comparison.passed
-    assert counts.vanished["function"].tolist() == ["inlined"]
-    assert counts.appeared["function"].tolist() == ["clone"]
+    assert counts.vanished.head()["function"].tolist() == ["inlined"]
+    assert counts.appeared.head()["function"].tolist() == ["clone"]
     assert totals_of(comparison).loc["instructions_left", ["base", "new"]].tolist() == [9, 8]
 
 

@@ -82,6 +82,12 @@ def test_names_stay_text_in_latex(make_run, execution):
     assert expected in format_table(run, format=TableFormat.LATEX)
 
 
+def test_jupyter_shows_a_run_as_its_table(make_run, execution):
+    html = make_run([execution("f")], corpus="<script>")._repr_html_()
+    assert "Total Executions" in html
+    assert "&lt;script&gt;" in html
+
+
 def test_names_cannot_drive_the_terminal(make_run, execution):
     assert r"a\x1b[2J\nb" in summarize(make_run([execution("a\x1b[2J\nb")]))
 

@@ -10,7 +10,7 @@ import pandas as pd
 from combench.errors import InputError
 from combench.records.measures import StopReason
 from combench.reports.compare.tally import Tally
-from combench.reports.parts import FUNCTION, Part, is_pipeline, parts_of, row_keys, share, total
+from combench.reports.parts import FUNCTION, Part, is_pipeline, parts_of, share, total
 from combench.runs.stored import Run
 
 # Each column of the advice, and the measure of an iteration that it sums.
@@ -90,8 +90,8 @@ def _predict(part: Part) -> CapAdvice:
         sums = sweeps.groupby("iteration")[measure].sum()
         rows[effect] = beyond_each_cap(sums) if sweeps[measure].notna().any() else np.nan
     late = sweeps["changed"].fillna(False) & (sweeps["iteration"] > 1)
-    names = part.read("iterations", [*FUNCTION, "iteration"])[late]
-    last_change = names.groupby(FUNCTION, sort=False)["iteration"].max()
+    functions = part.keys("iterations", FUNCTION)[late.to_numpy(bool)]
+    last_change = sweeps.loc[late, "iteration"].groupby(functions).max()
     rows["functions_affected"] = beyond_each_cap(last_change.value_counts())
     return _advice(part, rows, measured=False)
 
@@ -110,18 +110,18 @@ def _effects(uncapped: Part, capped: Part) -> dict[str, float]:
 def _outcomes(part: Part) -> "pd.Series[int]":
     """For each function, a hash of all that a run tells of what became of it."""
     tally = Tally(part)
-    sweeps = part.read("iterations", [*FUNCTION, "changed"])
-    changes = sweeps["changed"].fillna(False).groupby(row_keys(sweeps[FUNCTION])).sum()
+    changed = part.column("iterations", "changed").fillna(False)
+    changes = changed.groupby(part.keys("iterations", FUNCTION)).sum()
     outcomes = tally.functions[["rewrites", "instructions_left"]].assign(
-        function=tally.index, changes=changes.reindex(tally.index, fill_value=0).to_numpy(int)
+        changes=changes.reindex(tally.index, fill_value=0).to_numpy(int)
     )
-    return pd.Series(row_keys(outcomes), index=tally.index)
+    return pd.util.hash_pandas_object(outcomes.set_index(tally.index))
 
 
 def _advice(part: Part, rows: pd.DataFrame, measured: bool) -> CapAdvice:
     rows = rows.reindex(columns=["cap", *EFFECTS, "functions_affected"]).astype(float)
     wholes = {effect: total(part.column("iterations", m)) for effect, m in EFFECTS.items()}
-    wholes["functions_affected"] = part.read("executions", FUNCTION).groupby(FUNCTION).ngroups
+    wholes["functions_affected"] = len(pd.unique(part.keys("executions", FUNCTION)))
     for effect, whole in wholes.items():
         rows[f"{effect}_share"] = [share(amount, whole) for amount in rows[effect]]
     counts = ["cap", "visits_saved", "rewrites_lost", "functions_affected"]

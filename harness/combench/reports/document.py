@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from combench.reports.names import demangle, shorten
+from combench.runs.stored import Run
 
 NOT_MEASURED = "n/a"
 NAME_WIDTH = 90
@@ -58,37 +59,29 @@ class Section:
 
 
 def listing(
-    title: str, frame: pd.DataFrame, fields: Mapping[str, Field], limit: int | None, size: int = 0
+    title: str, rows: pd.DataFrame, fields: Mapping[str, Field], size: int = 0
 ) -> list[Section]:
-    """The first rows of a list of functions, or no section if it is empty.
-
-    Columns that are blank throughout are left out, and so is a module that all rows share.
-    `size` is the whole list's length, where `frame` is just its start.
-    """
-    if frame.empty:
+    """The first `rows` of a list of `size`, without blank columns. No section if it is empty."""
+    if rows.empty:
         return []
-    shown = frame.iloc[:limit].astype(object)
+    shown = rows.astype(object)
     if "function" in shown:
         shown["function"] = shown["function"].map(_readable, na_action="ignore")
     blank = [name for name in shown if (shown[name].isna() | (shown[name] == "")).all()]
-    if "function" not in blank:
-        blank += [name for name in ("corpus", "module") if _is_constant(frame, name)]
-    if {"corpus", "module"} <= set(shown) and shown["corpus"].equals(shown["module"]):
-        blank.append("corpus")
-    rest = (size or len(frame)) - len(shown)
-    notes = [f"And {rest:,} more."] if rest else []
+    notes = [f"And {size - len(rows):,} more."] if size > len(rows) else []
     return [Section(title, grid=Grid.of(shown.drop(columns=blank), fields), notes=notes)]
+
+
+def fields_for(run: Run, fields: Mapping[str, Field]) -> dict[str, Field]:
+    """`fields` without the corpus and the module, where the run leaves no doubt about them."""
+    inputs = run.manifest["inputs"]
+    corpora = {entry["corpus"] for entry in inputs}
+    obvious = {"corpus": len(corpora) == 1, "module": len(inputs) == len(corpora)}
+    return {name: field for name, field in fields.items() if not obvious.get(name)}
 
 
 def _readable(function: Any) -> str:
     return shorten(demangle(function), NAME_WIDTH)
-
-
-def _is_constant(frame: pd.DataFrame, name: str) -> bool:
-    """Whether the whole run, and not just this list, has one value in the column."""
-    if name not in frame or not isinstance(dtype := frame[name].dtype, pd.CategoricalDtype):
-        return False
-    return len(dtype.categories) == 1
 
 
 def plural(count: int, noun: str) -> str:

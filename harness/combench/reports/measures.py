@@ -8,14 +8,15 @@ from combench.reports.parts import (
     Part,
     is_pipeline,
     parts_of,
-    row_keys,
+    rows_not_in,
     share,
     total,
 )
-from combench.reports.table import FINDINGS
+from combench.reports.table import FAILED
 from combench.runs.stored import Run
 
 AGREEMENT_COUNTS = ["iterations", "worklist_initial", "instructions_after"]
+FINDING = [*FUNCTION, "stage", "kind"]
 IDLE_COSTS = ["visits", "seconds"]
 
 
@@ -26,39 +27,35 @@ def histogram(run: Run) -> pd.DataFrame:
 
 
 def functions(part: Part) -> pd.DataFrame:
-    """Each function's totals over its executions, the costliest first."""
+    """Each function's totals, the costliest first. `Part.named` gives the rows their names."""
     sums = ["iterations", "visits", "rewrites", "seconds"]
-    groups = part.read("executions", [*FUNCTION, *sums, "instructions_before"]).groupby(
-        FUNCTION, sort=False
-    )
+    executions = part.read("executions", [*sums, "instructions_before"]).reset_index(names="row")
+    groups = executions.groupby(part.keys("executions", FUNCTION), sort=False)
     rows = groups[sums].sum(min_count=1)
+    rows["row"] = groups["row"].first()
     rows["executions"] = groups.size()
     rows["max_iterations"] = groups["iterations"].max()
     rows["instructions"] = groups["instructions_before"].max()
-    return rows.reset_index().sort_values(["seconds", "visits", "iterations"], ascending=False)
+    return rows.sort_values(["seconds", "visits", "iterations"], ascending=False)
 
 
 def instructions_left(part: Part) -> float:
     """The functions' lengths at the end: of each stage, or of the whole pipeline."""
     lengths = part.column("executions", "instructions_after")
     if is_pipeline(part.run):
-        lengths = lengths[~part.read("executions", FUNCTION).duplicated(keep="last")]
+        lengths = lengths[~pd.Index(part.keys("executions", FUNCTION)).duplicated(keep="last")]
     return total(lengths)
 
 
 def findings(part: Part) -> pd.DataFrame:
     """The errors, and the failed executions that have no row among them."""
-    place = [*FUNCTION, "stage"]
-    rows = part.read("errors", [*place, "kind", "message"])
-    failed = part.column("executions", "stop_reason").isin(FINDINGS)
-    if not failed.any():
-        return rows
-    executions = part.read("executions", [*place, "stop_reason"])[failed]
-    executions = executions.rename(columns={"stop_reason": "kind"})
-    unlisted = ~pd.Index(row_keys(executions[[*place, "kind"]])).isin(
-        row_keys(rows[[*place, "kind"]])
-    )
-    return pd.concat([rows, executions[unlisted]], ignore_index=True)
+    errors = part.read("errors", [*FINDING, "message"])
+    reasons = part.column("executions", "stop_reason")
+    failed = reasons[reasons.isin(FAILED)].to_frame("kind").reset_index(names="row")
+    if failed.empty:
+        return errors
+    unlisted = rows_not_in(part.named(failed, [*FUNCTION, "stage"]), errors, FINDING)
+    return pd.concat([errors, unlisted], ignore_index=True)
 
 
 def driver_pairs(run: Run) -> list[tuple[Part, Part]]:

@@ -1,20 +1,23 @@
 """One driver's part of a run, read a few columns at a time.
 
-A run may hold millions of executions with long names, so text is read as categories and rows
-are matched by a hash of their key.
+A run may hold millions of executions with long names, so rows are matched by a hash of their
+key, and names are looked up only for the rows that are shown.
 """
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from combench.records.manifest import InputEntry
 from combench.records.scenario import Scenario
-from combench.runs.stored import Run
+from combench.reports.keys import Keys, row_keys
+from combench.runs.stored import Run, as_frame
 
 FUNCTION = ["corpus", "module", "function"]
 EXECUTION = [*FUNCTION, "stage", "execution"]
@@ -26,7 +29,6 @@ class Part:
     driver: str
     variant: str
     details: dict[str, Any]
-    _masks: dict[str, NDArray[np.bool_]] = field(default_factory=dict, repr=False)
 
     @property
     def label(self) -> str:
@@ -41,37 +43,39 @@ class Part:
     def inputs(self) -> pd.DataFrame:
         return pd.DataFrame(self.run.manifest["inputs"], columns=list(InputEntry.__annotations__))
 
+    def batches(self, table: str, columns: Sequence[str]) -> Iterator[pa.Table]:
+        if len(self.run.manifest["drivers"]) == 1:
+            yield from self.run.batches(table, columns)
+            return
+        for rows in self.run.batches(table, [*columns, "driver", "variant"]):
+            mine = _equal(rows["driver"], self.driver) & _equal(rows["variant"], self.variant)
+            yield rows.select(list(columns)).filter(mine)
+
     def read(self, table: str, columns: Sequence[str]) -> pd.DataFrame:
-        frame = self.run.read_compact(table, columns)
-        return frame if self._is_whole_run else frame[self._mask(table)].reset_index(drop=True)
-
-    def batches(self, table: str, columns: Sequence[str]) -> Iterator[pd.DataFrame]:
-        """As `read`, but a part of the rows at a time, and no part empty."""
-        start = 0
-        for frame in self.run.batches(table, columns):
-            start, rows = start + len(frame), slice(start, start + len(frame))
-            mine = frame if self._is_whole_run else frame[self._mask(table)[rows]]
-            if len(mine):
-                yield mine
-
-    def keys(self, table: str, columns: Sequence[str]) -> NDArray[np.uint64]:
-        """The `row_keys` of these columns."""
-        keys = map(row_keys, self.batches(table, columns))
-        return np.concatenate([np.empty(0, dtype=np.uint64), *keys])
+        return as_frame(pa.concat_tables(self.batches(table, columns)))
 
     def column(self, table: str, name: str) -> "pd.Series[Any]":
         return self.read(table, [name])[name]
 
-    @property
-    def _is_whole_run(self) -> bool:
-        return len(self.run.manifest["drivers"]) == 1
+    def keys(self, table: str, columns: Sequence[str]) -> Keys:
+        return np.concatenate([row_keys(rows) for rows in self.batches(table, columns)])
 
-    def _mask(self, table: str) -> NDArray[np.bool_]:
-        if table not in self._masks:
-            source = self.run.read(table, ["driver", "variant"])
-            mine = (source["driver"] == self.driver) & (source["variant"] == self.variant)
-            self._masks[table] = mine.to_numpy()
-        return self._masks[table]
+    def named(self, rows: pd.DataFrame, place: Sequence[str] = FUNCTION) -> pd.DataFrame:
+        """Replace `row`, a position among this part's executions, with the columns `place`."""
+        if rows.empty:
+            return rows.reindex(columns=[*place, *rows.columns.drop("row")])
+        wanted, order = np.unique(rows["row"], return_inverse=True)
+        found, start = [], 0
+        for batch in self.batches("executions", place):
+            here = wanted[slice(*wanted.searchsorted([start, start + len(batch)]))] - start
+            found.append(batch.take(here).cast(pa.schema([(name, pa.string()) for name in place])))
+            start += len(batch)
+        places = as_frame(pa.concat_tables(found).take(order))
+        return pd.concat([places, rows.drop(columns="row").reset_index(drop=True)], axis=1)
+
+
+def _equal(labels: "pa.ChunkedArray[Any]", text: str) -> NDArray[np.bool_]:
+    return np.asarray(pc.equal(labels, pa.scalar(text)))
 
 
 def parts_of(run: Run) -> list[Part]:
@@ -98,9 +102,11 @@ def is_pipeline(run: Run) -> bool:
     return scenario_of(run) == Scenario.PIPELINE
 
 
-def row_keys(frame: pd.DataFrame) -> NDArray[np.uint64]:
-    """One number for each row, equal wherever the values are, in any run."""
-    return np.asarray(pd.util.hash_pandas_object(frame, index=False), dtype=np.uint64)
+def rows_not_in(rows: pd.DataFrame, others: pd.DataFrame, key: list[str]) -> pd.DataFrame:
+    own, known = (
+        pd.MultiIndex.from_frame(r[key].astype(object).fillna("")) for r in (rows, others)
+    )
+    return rows[~own.isin(known)].reset_index(drop=True)
 
 
 def total(values: "pd.Series[Any]") -> float:

@@ -1,5 +1,6 @@
-"""Writes sections as text, Markdown or LaTeX, and frames as CSV or JSON."""
+"""Writes sections as text, Markdown, LaTeX or HTML, and frames as CSV or JSON."""
 
+import html
 import json
 from collections.abc import Callable, Iterable
 from typing import Any
@@ -42,6 +43,12 @@ def as_latex(section: Section) -> str:
     below = [rf"\par{{\footnotesize {escape.latex(note)}}}" for note in section.notes]
     tabular = [_tabulate(section.grid, "latex_raw", escape.latex)] if section.grid else []
     return "\n".join([*tabular, *below])
+
+
+def as_html(section: Section) -> str:
+    # Tabulate escapes the cells of this format itself.
+    table = [_tabulate(section.grid, "html", escape.printable)] if section.grid else []
+    return "\n".join([*table, *(f"<p>{html.escape(note)}</p>" for note in section.notes)])
 
 
 def as_csv(frame: pd.DataFrame) -> str:

@@ -3,9 +3,9 @@
 import pandas as pd
 
 from combench.reports import measures, render
-from combench.reports.document import COUNT, PLACE, Field, Grid, Section, listing
+from combench.reports.document import COUNT, PLACE, Field, Grid, Section, fields_for, listing
 from combench.reports.names import shorten
-from combench.reports.parts import FUNCTION, caveats_of, parts_of
+from combench.reports.parts import caveats_of, parts_of
 from combench.reports.table import table_section
 from combench.runs.stored import Run
 
@@ -46,12 +46,13 @@ def agreement_sections(run: Run) -> list[Section]:
 
 def finding_sections(run: Run, limit: int) -> list[Section]:
     rows = pd.concat([measures.findings(p).assign(driver=p.label) for p in parts_of(run)])
-    return finding_listing("Findings", rows, limit)
+    return finding_listing("Findings", rows.head(limit), len(rows))
 
 
-def finding_listing(title: str, rows: pd.DataFrame, limit: int | None) -> list[Section]:
-    shown = rows.iloc[:limit].copy()
+def finding_listing(title: str, rows: pd.DataFrame, size: int) -> list[Section]:
+    shown = rows.reset_index(drop=True)
     messages = shown["message"].astype(object).fillna("")
+    shown["corpus"] = shown["corpus"].astype(str).mask(lambda c: c == shown["module"].astype(str))
     shown["message"] = [shorten(" ".join(text.split()), MESSAGE_WIDTH) for text in messages]
     fields = {
         "kind": Field("Kind"),
@@ -59,7 +60,7 @@ def finding_listing(title: str, rows: pd.DataFrame, limit: int | None) -> list[S
         **PLACE,
         "message": Field("Message"),
     }
-    return listing(f"{title} ({len(rows):,})", shown, fields, None, len(rows))
+    return listing(f"{title} ({size:,})", shown, fields, size)
 
 
 def _histogram_section(run: Run) -> Section:
@@ -85,10 +86,10 @@ def _costliest_sections(run: Run) -> list[Section]:
     costs = {part.label: measures.functions(part) for part in parts}
     timed = [label for label, rows in costs.items() if rows["seconds"].notna().any()]
     leader = (timed or list(costs))[0]
-    top = costs[leader].head(COSTLIEST).reset_index(drop=True)
+    top = costs[leader].head(COSTLIEST)
     fields = {**PLACE, "instructions": Field("Instructions", COUNT)}
     for label, rows in costs.items():
-        same = top[FUNCTION].merge(rows, on=FUNCTION, how="left")
+        same = rows.reindex(top.index)
         prefix = f"{label} " if len(parts) > 1 else ""
         for column, values, spec in [
             ("iterations", same["iterations"], COUNT),
@@ -98,4 +99,7 @@ def _costliest_sections(run: Run) -> list[Section]:
             fields[f"{label} {column}"] = Field(prefix + column, spec)
     title = f"Costliest functions, by the {'time' if timed else 'counts'} of {leader}"
     caveats = caveats_of(parts)
-    return listing(title, top, fields, COSTLIEST) + ([Section(lines=caveats)] if caveats else [])
+    named = next(part for part in parts if part.label == leader).named(top)
+    return listing(title, named, fields_for(run, fields)) + (
+        [Section(lines=caveats)] if caveats else []
+    )

@@ -27,7 +27,7 @@ CREDIT = (
     f'Rows marked "{PUBLISHED}" were not measured by combench. They are kuhar\'s figures for '
     "LLVM trunk of 2019 at -O3, from https://reviews.llvm.org/D71145."
 )
-FINDINGS = [reason.value for reason in StopReason if reason.is_finding]
+FAILED = [reason.value for reason in StopReason if reason.is_finding]
 
 
 def table(*runs: Run, published: bool = False) -> pd.DataFrame:
@@ -84,6 +84,10 @@ def format_table(*runs: Run, format: TableFormat, published: bool = False) -> st
     return render.as_table(rows, Section(grid=Grid.of(rows, FIELDS), notes=notes), format)
 
 
+def table_html(run: Run) -> str:
+    return render.as_html(table_section(run))
+
+
 def _run_rows(run: Run) -> pd.DataFrame:
     rows = pd.concat([part_rows(part) for part in parts_of(run)])
     # Each part numbers the corpora alike, so this puts a corpus's drivers side by side.
@@ -100,7 +104,7 @@ def _shortfalls(run: Run) -> list[str]:
     reasons = run.read("executions", ["stop_reason"])["stop_reason"]
     if capped := int((reasons == StopReason.CAP).sum()):
         notes.append(f"{run.path}: {plural(capped, 'execution')} stopped at the iteration cap.")
-    if failed := int(reasons.isin(FINDINGS).sum()):
+    if failed := int(reasons.isin(FAILED).sum()):
         notes.append(f"{run.path}: {plural(failed, 'execution')} failed, and may count too few.")
     if lost := int(run.read("errors", ["function"])["function"].isna().sum()):
         notes.append(f"{run.path}: {plural(lost, 'error')} left a module unmeasured.")

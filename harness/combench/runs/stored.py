@@ -32,6 +32,12 @@ class Run:
     def __repr__(self) -> str:
         return f"<Run {self.path}: {self.count('executions'):,} executions>"
 
+    def _repr_html_(self) -> str:
+        """Jupyter shows a run as its table."""
+        from combench.reports.table import table_html
+
+        return table_html(self)
+
     @cached_property
     def executions(self) -> pd.DataFrame:
         return self.read("executions")
@@ -58,32 +64,23 @@ class Run:
 
     def read(self, table: str, columns: Sequence[str] | None = None) -> pd.DataFrame:
         """Some columns of `table`, read afresh: the way to go through a large run."""
-        return self.read_arrow(table, columns).to_pandas(types_mapper=_nullable)
-
-    def read_compact(self, table: str, columns: Sequence[str]) -> pd.DataFrame:
-        """As `read`, but `function` is a categorical too, which holds each long name once."""
-        return self._read_encoded(table, columns).to_pandas(types_mapper=_nullable)
-
-    def batches(self, table: str, columns: Sequence[str]) -> Iterator[pd.DataFrame]:
-        """As `read_compact`, but a part of the rows at a time."""
-        for group in range(self._files[table].num_row_groups):
-            yield self._read_encoded(table, columns, [group]).to_pandas(types_mapper=_nullable)
+        return as_frame(self.read_arrow(table, columns))
 
     def read_arrow(self, table: str, columns: Sequence[str] | None = None) -> pa.Table:
-        rows = self._read_encoded(table, columns)
+        names = [column.name for column in TABLES[table]] if columns is None else columns
+        rows = pa.concat_tables(self.batches(table, names))
         if (at := rows.schema.get_field_index("function")) < 0:
             return rows
         return rows.set_column(at, "function", rows["function"].cast(pa.string()))
 
-    def _read_encoded(
-        self, table: str, columns: Sequence[str] | None, groups: list[int] | None = None
-    ) -> pa.Table:
-        names = [column.name for column in TABLES[table]] if columns is None else list(columns)
-        file = self._files[table]
+    def batches(self, table: str, columns: Sequence[str]) -> Iterator[pa.Table]:
+        """Some columns, a row group at a time. Labels and `function` come as dictionaries."""
+        file, names = self._files[table], list(columns)
         try:
-            return (file.read_row_groups(groups, names) if groups else file.read(names)).select(
-                names
-            )
+            for group in range(file.num_row_groups):
+                yield file.read_row_group(group, names).select(names)
+            if not file.num_row_groups:
+                yield file.read(names).select(names)
         except (pa.ArrowException, OSError) as error:
             raise self._damaged(table, str(error)) from error
 
@@ -118,6 +115,10 @@ def load(path: str | os.PathLike[str]) -> Run:
             "To finish it, repeat its command with --resume."
         )
     return Run(folder, manifest)
+
+
+def as_frame(rows: pa.Table) -> pd.DataFrame:
+    return rows.to_pandas(types_mapper=_nullable)
 
 
 def _nullable(kind: pa.DataType) -> ExtensionDtype | None:

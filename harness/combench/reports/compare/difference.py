@@ -1,29 +1,47 @@
 """The exact differences between two sides' counts."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
 from combench.reports.compare.tally import COUNTS, Tally
-from combench.reports.measures import findings
-from combench.reports.parts import FUNCTION, Part, row_keys, share
+from combench.reports.measures import FINDING, findings
+from combench.reports.parts import Part, rows_not_in, share
 
 FUNCTION_MEASURES = ["iterations", "visits", "rewrites", "instructions_left"]
 COUNT_NAMES = list(dict.fromkeys(name for names in COUNTS.values() for name in names))
 
 
 @dataclass(frozen=True)
+class FunctionList:
+    """Functions in order of interest. There may be millions, so only `head` looks up names."""
+
+    tally: Tally
+    rows: pd.DataFrame
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def head(self, count: int | None = None) -> pd.DataFrame:
+        """The first `count`, or all."""
+        rows = self.rows.iloc[:count]
+        counts = dict.fromkeys(rows.select_dtypes(float), "Int64")
+        return self.tally.part.named(rows.astype(counts), self.tally.place)
+
+
+@dataclass(frozen=True)
 class Difference:
-    """In the lists of functions, each measure has the columns `*_base` and `*_new`."""
+    """In `moved` and `longer`, each measure has the columns `*_base` and `*_new`."""
 
     totals: pd.DataFrame
     maxima: pd.DataFrame
-    moved: pd.DataFrame
-    longer: pd.DataFrame
-    appeared: pd.DataFrame
-    vanished: pd.DataFrame
+    moved: FunctionList
+    longer: FunctionList
+    appeared: FunctionList
+    vanished: FunctionList
     failed: pd.DataFrame
     mended: pd.DataFrame
     rules: pd.DataFrame
@@ -49,13 +67,11 @@ class _Matching:
     def subset(self, chosen: NDArray[np.bool_] | NDArray[np.intp]) -> "_Matching":
         return _Matching(self.base, self.new, self.in_base[chosen], self.in_new[chosen])
 
-    def side_by_side(self) -> pd.DataFrame:
-        rows = self.new.functions[self.new.place].take(self.in_new).reset_index(drop=True)
+    def side_by_side(self, **more: Any) -> FunctionList:
+        columns = {"row": self.new.functions["row"].to_numpy()[self.in_new]}
         for measure in FUNCTION_MEASURES:
-            base, new = self.values(measure)
-            rows[f"{measure}_base"] = pd.Series(base, dtype="Int64")
-            rows[f"{measure}_new"] = pd.Series(new, dtype="Int64")
-        return rows
+            columns[f"{measure}_base"], columns[f"{measure}_new"] = self.values(measure)
+        return FunctionList(self.new, pd.DataFrame(columns | more, copy=False))
 
 
 def difference(base_part: Part, new_part: Part) -> Difference:
@@ -73,10 +89,10 @@ def difference(base_part: Part, new_part: Part) -> Difference:
         maxima=_maxima(shared.subset(interrupted)),
         moved=_moved(sound, differing),
         longer=_longer(sound),
-        appeared=_costliest_first(appeared, new.place),
-        vanished=_costliest_first(vanished, base.place),
-        failed=_findings_only_in(new_findings, base_findings),
-        mended=_findings_only_in(base_findings, new_findings),
+        appeared=_costliest_first(new, appeared),
+        vanished=_costliest_first(base, vanished),
+        failed=rows_not_in(new_findings, base_findings, FINDING),
+        mended=rows_not_in(base_findings, new_findings, FINDING),
         rules=_moved_rules(base_part, new_part),
         interrupted=int(interrupted.sum()),
         only_in_base=only_in_base,
@@ -124,30 +140,26 @@ def _maxima(interrupted: _Matching) -> pd.DataFrame:
     return pd.DataFrame({"base": base.to_dict(), "new": new.to_dict()}).dropna().astype(int)
 
 
-def _moved(shared: _Matching, differing: NDArray[np.int64]) -> pd.DataFrame:
+def _moved(shared: _Matching, differing: NDArray[np.int64]) -> FunctionList:
     """Functions in which any count differs: by change in iterations, then visits, then length."""
     moved, bits = shared.subset(differing != 0), differing[differing != 0]
     ranks = ["instructions_left", "visits", "iterations"]
     order = np.lexsort([-np.nan_to_num(abs(np.subtract(*moved.values(m)))) for m in ranks])
     counts = pd.Categorical(bits[order]).rename_categories(differing_names)
-    return moved.subset(order).side_by_side().assign(counts=counts)
+    return moved.subset(order).side_by_side(counts=counts)
 
 
-def _longer(shared: _Matching) -> pd.DataFrame:
+def _longer(shared: _Matching) -> FunctionList:
     base, new = shared.values("instructions_left")
     longer = np.flatnonzero(new > base)
     return shared.subset(longer[np.argsort((base - new)[longer], kind="stable")]).side_by_side()
 
 
-def _costliest_first(functions: pd.DataFrame, place: list[str]) -> pd.DataFrame:
-    counts = ["executions", *FUNCTION_MEASURES]
-    rows = functions[[*place, *counts]].astype(dict.fromkeys(counts, "Int64"))
-    return rows.sort_values(["iterations", "instructions_left"], ascending=False, ignore_index=True)
-
-
-def _findings_only_in(rows: pd.DataFrame, others: pd.DataFrame) -> pd.DataFrame:
-    key = [*FUNCTION, "stage", "kind"]
-    return rows[~np.isin(row_keys(rows[key]), row_keys(others[key]))].reset_index(drop=True)
+def _costliest_first(tally: Tally, functions: pd.DataFrame) -> FunctionList:
+    rows = functions[["row", "executions", *FUNCTION_MEASURES]]
+    return FunctionList(
+        tally, rows.sort_values(["iterations", "instructions_left"], ascending=False)
+    )
 
 
 def _moved_rules(base: Part, new: Part) -> pd.DataFrame:

@@ -17,6 +17,7 @@ from combench.reports.document import (
     Field,
     Grid,
     Section,
+    fields_for,
     listing,
     plural,
 )
@@ -33,7 +34,24 @@ MEASURE_FIELDS = {
     name: Field(name.replace("_", " ").capitalize(), COUNT)
     for name in ["executions", *FUNCTION_MEASURES]
 }
-RULE_FIELDS = {"fired": Field("Fired", COUNT), "tried": Field("Tried", COUNT)}
+LIST_TITLES = {
+    "failed": "New failures",
+    "mended": "Failures that went away",
+    "rules": "Rules that moved",
+    "moved": "Functions that moved most",
+    "appeared": "Functions that appeared",
+    "vanished": "Functions that vanished",
+    "longer": "Functions that end up longer",
+}
+LIST_FIELDS = {
+    **PLACE,
+    **MEASURE_FIELDS,
+    "counts": Field("Differs in"),
+    "rule": Field("Rule"),
+    "fired": Field("Fired", COUNT),
+    "tried": Field("Tried", COUNT),
+}
+FACT_FIELDS = {"fact": Field("What"), "base": Field("Base"), "new": Field("New")}
 TOTAL_FIELDS = {
     "measure": Field("Total"),
     "base": Field("Base", COUNT),
@@ -71,27 +89,34 @@ def _verdict_section(comparison: Comparison) -> Section:
 
 def _is_identical(pair: DriverComparison) -> bool:
     counts = pair.counts
-    return all(r.empty for r in (counts.moved, counts.appeared, counts.vanished, counts.mended))
+    return not (counts.moved or counts.appeared or counts.vanished or len(counts.mended))
 
 
 def _sections(pair: DriverComparison, top: int | None) -> Iterator[Section]:
     counts = pair.counts
-    always = top and max(top, ALWAYS_LISTED)
     sides = f"Base is {_side(pair.base)} and new is {_side(pair.new)}"
     scenario = f"{sides}, in the {scenario_of(pair.new.run)} scenario."
     yield Section(f"Driver {pair.label}", [scenario], _table_grid(pair.table))
     totals = counts.totals.assign(measure=[field.heading for field in MEASURE_FIELDS.values()])
     yield Section(grid=Grid.of(totals, TOTAL_FIELDS), notes=list(_count_notes(pair)))
     yield from _timing_sections(pair)
-    yield from listing("What differs in how they were made", _changed_facts(pair), _FACTS, None)
-    yield from finding_listing("New failures", counts.failed, always)
-    yield from finding_listing("Failures that went away", counts.mended, top)
-    yield from _changes("Functions that moved most", counts.moved, MEASURE_FIELDS, top)
-    yield from _changes("Functions that end up longer", counts.longer, MEASURE_FIELDS, always)
-    for title, rows in [("appeared", counts.appeared), ("vanished", counts.vanished)]:
-        title = f"Functions that {title} ({len(rows):,})"
-        yield from listing(title, rows, PLACE | MEASURE_FIELDS, top)
-    yield from _changes("Rules that moved", counts.rules, RULE_FIELDS, top)
+    yield from listing("What differs in how they were made", _changed_facts(pair), FACT_FIELDS)
+    for name, (rows, size) in _lists(pair, top).items():
+        if name in ("failed", "mended"):
+            yield from finding_listing(LIST_TITLES[name], rows, size)
+        else:
+            fields = fields_for(pair.base.run, LIST_FIELDS)
+            yield from listing(f"{LIST_TITLES[name]} ({size:,})", _with_changes(rows), fields, size)
+
+
+def _lists(pair: DriverComparison, top: int | None) -> dict[str, tuple[pd.DataFrame, int]]:
+    """The start of each list, and its whole length."""
+    lists = {}
+    for name in LIST_TITLES:
+        rows = getattr(pair.counts, name)
+        limit = top and max(top, ALWAYS_LISTED) if name in ("failed", "longer") else top
+        lists[name] = rows.head(limit or len(rows)), len(rows)
+    return lists
 
 
 def _side(part: Part) -> str:
@@ -144,32 +169,25 @@ def _timing_lines(times: Timing) -> Iterator[str]:
             )
 
 
-_FACTS = {"fact": Field(""), "base": Field("Base"), "new": Field("New")}
-
-
 def _changed_facts(pair: DriverComparison) -> pd.DataFrame:
     base, new = facts_of(pair.base), facts_of(pair.new)
     rows = [(fact, base.get(fact, ""), new.get(fact, "")) for fact in base | new]
-    return pd.DataFrame([row for row in rows if row[1] != row[2]], columns=list(_FACTS))
+    return pd.DataFrame([row for row in rows if row[1] != row[2]], columns=list(FACT_FIELDS))
 
 
-def _changes(
-    title: str, rows: pd.DataFrame, fields: dict[str, Field], limit: int | None
-) -> list[Section]:
-    """List rows with each measure as `base -> new (change)`."""
-    if rows.empty:
-        return []
-    shown = rows.iloc[:limit].copy()
-    for name in fields:
-        if f"{name}_base" in shown:
-            values = zip(shown[f"{name}_base"], shown[f"{name}_new"], strict=True)
-            shown[name] = [_change(base, new) for base, new in values]
-    if "counts" in shown:
+def _with_changes(rows: pd.DataFrame) -> pd.DataFrame:
+    """Join each measure's two columns into one that reads `base -> new (change)`."""
+    shown = rows.copy()
+    plain = pd.Series(True, index=rows.index)
+    for name in LIST_FIELDS:
+        if f"{name}_base" in rows:
+            base, new = rows[f"{name}_base"], rows[f"{name}_new"]
+            shown[name] = list(map(_change, base, new))
+            plain &= (base == new).fillna(True)
+    if "counts" in rows:
         # Name the counts only where the row would otherwise show no difference.
-        visible = [shown[name].str.contains("(", regex=False) for name in fields if name in shown]
-        shown["counts"] = shown["counts"].astype(str).mask(pd.concat(visible, axis=1).any(axis=1))
-    fields = {"rule": Field("Rule"), **PLACE, **fields, "counts": Field("Differs in")}
-    return listing(f"{title} ({len(rows):,})", shown, fields, None, len(rows))
+        shown["counts"] = rows["counts"].astype(str).where(plain)
+    return shown
 
 
 def _change(base: Any, new: Any) -> str:
@@ -190,26 +208,16 @@ def _as_data(comparison: Comparison, top: int | None) -> dict[str, Any]:
 
 
 def _pair_as_data(pair: DriverComparison, top: int | None) -> dict[str, Any]:
-    counts = pair.counts
-    always = top and max(top, ALWAYS_LISTED)
-    lists = {
-        "failed": (counts.failed, always),
-        "mended": (counts.mended, top),
-        "moved": (counts.moved, top),
-        "longer": (counts.longer, always),
-        "appeared": (counts.appeared, top),
-        "vanished": (counts.vanished, top),
-        "rules": (counts.rules, top),
-    }
+    lists = _lists(pair, top)
     return {
         "base": {"run": str(pair.base.run.path), "driver": pair.base.label},
         "new": {"run": str(pair.new.run.path), "driver": pair.new.label},
         "regressions": pair.regressions,
         "table": pair.table,
-        "totals": counts.totals,
+        "totals": pair.counts.totals,
         "time": asdict(pair.timing),
         "made_differently": _changed_facts(pair),
         "notes": [*_count_notes(pair), *caveats_of([pair.base, pair.new])],
-        "sizes": {name: len(rows) for name, (rows, _) in lists.items()},
-        **{name: rows.iloc[:limit] for name, (rows, limit) in lists.items()},
+        "sizes": {name: size for name, (_, size) in lists.items()},
+        **{name: rows for name, (rows, _) in lists.items()},
     }

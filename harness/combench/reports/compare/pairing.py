@@ -7,9 +7,11 @@ from os import PathLike
 from pathlib import Path
 
 import pandas as pd
+import pyarrow as pa
 
 from combench.errors import InputError
-from combench.reports.parts import Part, parts_of, row_keys, scenario_of
+from combench.reports.keys import row_keys
+from combench.reports.parts import Part, parts_of, scenario_of
 from combench.runs.stored import Run, load
 
 MODULE = ["corpus", "module"]
@@ -28,21 +30,17 @@ class RenamedPart(Part):
     def inputs(self) -> pd.DataFrame:
         return self.renamed_inputs
 
-    def read(self, table: str, columns: Sequence[str]) -> pd.DataFrame:
-        if not set(columns) & set(MODULE):
-            return super().read(table, columns)
-        return self._renamed(super().read(table, list({*columns, *MODULE})))[list(columns)]
+    def batches(self, table: str, columns: Sequence[str]) -> Iterator[pa.Table]:
+        own = pd.Index(row_keys(_encoded(_by_content(super().inputs))))
+        names = _encoded(self.renamed_inputs)
+        for rows in super().batches(table, list({*columns, *MODULE})):
+            positions = own.get_indexer(pd.Index(row_keys(rows.select(MODULE))))
+            renamed = names.take(pa.array(positions, pa.int64(), mask=positions < 0))
+            yield pa.table({c: (renamed if c in MODULE else rows)[c] for c in columns})
 
-    def batches(self, table: str, columns: Sequence[str]) -> Iterator[pd.DataFrame]:
-        for frame in super().batches(table, list({*columns, *MODULE})):
-            yield self._renamed(frame)[list(columns)]
 
-    def _renamed(self, frame: pd.DataFrame) -> pd.DataFrame:
-        own = pd.Index(row_keys(_by_content(super().inputs)[MODULE]))
-        positions = own.get_indexer(pd.Index(row_keys(frame[MODULE])))
-        for name in MODULE:
-            frame[name] = pd.Categorical(self.renamed_inputs[name]).take(positions, allow_fill=True)
-        return frame
+def _encoded(inputs: pd.DataFrame) -> pa.Table:
+    return pa.table({c: pa.array(list(inputs[c]), pa.string()).dictionary_encode() for c in MODULE})
 
 
 def pair_up(base: Side, new: Side) -> list[tuple[Part, Part]]:
@@ -90,7 +88,9 @@ def _split(text: str) -> tuple[str, str]:
 
 def _require_comparable(base: Part, new: Part) -> None:
     for part in (base, new):
-        if all(next(part.batches(t, ["stage"]), None) is None for t in ("executions", "errors")):
+        if not any(
+            len(rows) for t in ("executions", "errors") for rows in part.batches(t, ["stage"])
+        ):
             raise InputError(f"{part.run.path} has no results from {part.label}. Measure again.")
     if scenario_of(base.run) != scenario_of(new.run):
         raise InputError(

@@ -1,7 +1,6 @@
 """One side's counts, function by function."""
 
 from collections import defaultdict
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -9,7 +8,8 @@ from numpy.typing import NDArray
 
 from combench.records import schema
 from combench.records.measures import StopReason
-from combench.reports.parts import EXECUTION, FUNCTION, Part, is_pipeline, row_keys
+from combench.reports.keys import numbers_of, row_keys
+from combench.reports.parts import EXECUTION, FUNCTION, Part, is_pipeline
 
 # The clock decides where these stop, so their counts do not repeat.
 INTERRUPTED = [StopReason.TIMEOUT.value, StopReason.CRASH.value]
@@ -31,7 +31,7 @@ class Tally:
     """Counts for each function at each stage; in `pipeline`, for each function as a whole.
 
     One side may skip an execution in a pipeline, so only whole functions pair up there.
-    `index` holds a key for each row of `functions`.
+    `index` holds a key for each row of `functions`, and `Part.named` gives those their names.
     """
 
     def __init__(self, part: Part) -> None:
@@ -52,19 +52,21 @@ class Tally:
         for table, key in _ROW_KEYS.items():
             rest = [name for name in key if name not in self.place]
             for rows in self.part.batches(table, [*key, *COUNTS[table]]):
-                owners = self.index.get_indexer(pd.Index(row_keys(rows[self.place])))
+                owners = self.index.get_indexer(pd.Index(row_keys(rows.select(self.place))))
                 # An odd factor loses no bit, so a change in one value always shows.
-                factors = row_keys(rows[rest]).astype(np.uint32) | 1
+                factors = row_keys(rows.select(rest)).astype(np.uint32) | 1
                 for name in COUNTS[table]:
-                    if rows[name].notna().any():
-                        np.add.at(sums[name], owners, _terms(rows[name]) * factors)
+                    if rows[name].null_count < len(rows):
+                        np.add.at(
+                            sums[name], owners, numbers_of(rows[name]).astype(np.uint32) * factors
+                        )
         return dict(sums)
 
     def _count(self, owners: NDArray[np.intp]) -> pd.DataFrame:
         """`owners` has, for each execution, the position of its function."""
         last = np.zeros(len(self.index), dtype=np.intp)
         np.maximum.at(last, owners, np.arange(len(owners)))
-        functions = self.part.read("executions", self.place).take(last).reset_index(drop=True)
+        functions = self.part.read("executions", ["corpus"]).take(last).reset_index(names="row")
         functions["executions"] = np.bincount(owners)
         for name in SUMS:
             functions[name] = np.bincount(owners, self._numbers(name))
@@ -78,10 +80,3 @@ class Tally:
 
     def _numbers(self, column: str) -> NDArray[np.float64]:
         return self.part.column("executions", column).to_numpy(np.float64, na_value=np.nan)
-
-
-def _terms(values: "pd.Series[Any]") -> NDArray[np.uint32]:
-    if values.name == "stop_reason":
-        return row_keys(values.to_frame()).astype(np.uint32)
-    # Offset, so that a zero differs from a null.
-    return (values.to_numpy(np.int64, na_value=-1) + 1).astype(np.uint32)

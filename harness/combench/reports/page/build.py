@@ -107,7 +107,7 @@ def _caps_chapter(run: Run, advice: list[CapAdvice]) -> Chapter:
 
 
 def _provenance_sections(run: Run) -> Iterator[Section]:
-    manifest, parts = run.manifest, parts_of(run)
+    manifest, inputs, parts = run.manifest, run.manifest["inputs"], parts_of(run)
     groups = {
         "Run": {"created": manifest["created"], **provenance.run_facts(run)},
         **{f"Driver {part.label}": provenance.driver_facts(part) for part in parts},
@@ -122,4 +122,4 @@ def _provenance_sections(run: Run) -> Iterator[Section]:
         "bitcode_bytes": Field("Bytes", COUNT),
         "sha256": Field("SHA-256"),
     }
-    yield from listing("Inputs", pd.DataFrame(manifest["inputs"]), fields, INPUTS_SHOWN)
+    yield from listing("Inputs", pd.DataFrame(inputs[:INPUTS_SHOWN]), fields, len(inputs))

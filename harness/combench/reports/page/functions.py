@@ -47,7 +47,7 @@ def function_list(parts: Sequence[Part], name_runs: bool) -> FunctionList:
         listed["total"] += len(functions)
         budget = BUDGET_BYTES // len(parts)
         driver = f"{part.run.path}:{part.label}" if name_runs else part.label
-        for row in _rows(_most_notable(functions, budget // _SHORTEST_ROW), driver):
+        for row in _rows(part.named(_most_notable(functions, budget // _SHORTEST_ROW)), driver):
             budget -= len(htmlsafe_json_dumps(row)) + len(", ")
             if budget < 0:
                 break
