@@ -1,9 +1,50 @@
 """Cap advice: predicted where executions are independent, and measured in a pipeline."""
 
-from combench.reports.caps import CapAdvice, predict_caps
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+from combench import api
+from combench.errors import InputError
+from combench.progress import note
+from combench.reports.caps import CapAdvice, caps_from_runs, predict_caps
+from combench.reports.parts import is_pipeline, parts_of
 from combench.runs.stored import Run
 
+if TYPE_CHECKING:
+    from combench.corpus.inputs import Input
 
-def caps(run: Run) -> list[CapAdvice]:
-    """For each driver of `run`, what each iteration cap saves and loses."""
-    return predict_caps(run)
+_WAY_OUT = "Work in the folder where it was made, or name its inputs with `caps --input`."
+
+
+def caps(run: Run, inputs: "Sequence[Input]" = ()) -> list[CapAdvice]:
+    """For each driver of `run`, what each iteration cap saves and loses.
+
+    A pipeline run is measured again, on `inputs` or else on the corpora that it names.
+    """
+    if not is_pipeline(run):
+        if inputs:
+            raise InputError(f"{run.path} is no pipeline run, so it needs no inputs to advise on.")
+        return predict_caps(run)
+    names = list(inputs or dict.fromkeys(entry["corpus"] for entry in run.manifest["inputs"]))
+
+    def measure(cap: int | None) -> Run:
+        note(f"Measuring with {f'a cap of {cap}' if cap else 'no cap'}")
+        try:
+            measured = api.run(*names, **_settings(run) | {"max_iterations": cap})
+        except InputError as error:
+            raise InputError(f"cannot measure {run.path} again: {error}\n{_WAY_OUT}") from error
+        if _contents(measured) != _contents(run):
+            raise InputError(f"the inputs are not those that {run.path} measured. {_WAY_OUT}")
+        return measured
+
+    # The stored run may have had a cap, no count of visits, or another machine.
+    return caps_from_runs(measure(None), measure)
+
+
+def _settings(run: Run) -> dict[str, Any]:
+    can_count = all(part.details.get("method") == "probe" for part in parts_of(run))
+    return run.manifest["settings"] | {"repeat": 1} | ({"visits": True} if can_count else {})
+
+
+def _contents(run: Run) -> list[str]:
+    return sorted(entry["sha256"] for entry in run.manifest["inputs"])

@@ -14,6 +14,10 @@ def caps(
         float,
         Option(min=0, max=100, metavar="PERCENT", help="The share of rewrites to lose less than."),
     ] = MAX_LOSS,
+    inputs: Annotated[
+        list[str] | None,
+        Option("--input", metavar="INPUT", help="A pipeline run's input, if moved. Repeatable."),
+    ] = None,
     format: Annotated[ReportFormat, Option(help="How to write it.")] = ReportFormat.TEXT,
 ) -> None:
     """Show what each iteration cap saves and loses, and advise one.
@@ -24,4 +28,4 @@ def caps(
     from combench.reports.caps_output import format_caps
     from combench.runs.stored import load
 
-    print(format_caps(caps_advice.caps(load(path)), format, max_loss))
+    print(format_caps(caps_advice.caps(load(path), inputs or ()), format, max_loss))

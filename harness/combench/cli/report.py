@@ -30,9 +30,9 @@ def report(
             raise InputError("--histogram draws one run. Name just one, or leave the option out.")
         style.save(iterations.iteration_histogram(runs[0]), histogram)
         print(f"Histogram: {histogram}")
-    advice = []
+    advice = {}
     if measure_caps:
         from combench.caps_advice import caps
 
-        advice = [each for run in runs for each in caps(run)]
+        advice = {run: caps(run) for run in runs}
     print(f"Report: {build.report(*runs, output=output, caps=advice)}")

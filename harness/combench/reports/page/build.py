@@ -2,7 +2,7 @@
 
 import base64
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -47,14 +47,16 @@ class Chapter:
     blocks: list[Section | Picture]
 
 
-def report(*runs: Run, output: str | os.PathLike[str], caps: Sequence[CapAdvice] = ()) -> Path:
-    """Write the page for `runs`. A pipeline run shows cap advice only if `caps` holds it."""
+def report(
+    *runs: Run, output: str | os.PathLike[str], caps: Mapping[Run, list[CapAdvice]] | None = None
+) -> Path:
+    """Write the page for `runs`. A pipeline run shows cap advice only if `caps` has it."""
     parts = [part for run in runs for part in parts_of(run)]
     page = _TEMPLATES.get_template("page.html").render(
         corpora=list(dict.fromkeys(name for part in parts for name in part.inputs["corpus"])),
         scenarios=list(dict.fromkeys(map(scenario_of, runs))),
         table=table_section(*runs),
-        runs=[(run, list(_chapters(run, caps))) for run in runs],
+        runs=[(run, list(_chapters(run, (caps or {}).get(run, [])))) for run in runs],
         functions=function_list(parts, name_runs=len(runs) > 1),
         caveats=caveats_of(parts),
     )
@@ -63,7 +65,7 @@ def report(*runs: Run, output: str | os.PathLike[str], caps: Sequence[CapAdvice]
     return path
 
 
-def _chapters(run: Run, caps: Sequence[CapAdvice]) -> Iterator[Chapter]:
+def _chapters(run: Run, advice: list[CapAdvice]) -> Iterator[Chapter]:
     if errors := finding_sections(run, ERRORS_SHOWN):
         yield Chapter("Errors", [*errors])
     plots = [iterations.iteration_histogram(run), iterations.worklist_by_iteration(run)]
@@ -72,7 +74,7 @@ def _chapters(run: Run, caps: Sequence[CapAdvice]) -> Iterator[Chapter]:
         yield Chapter("Agreement", [*agreement, _picture(iterations.driver_agreement(run))])
     if run.count("samples"):
         yield Chapter("Time", [_picture(cost.time_by_phase(run)), _picture(cost.cost_by_size(run))])
-    yield _caps_chapter(run, [advice for advice in caps if advice.part.run is run])
+    yield _caps_chapter(run, advice)
     if not errors:
         yield Chapter("Errors", [Section(lines=["None. Every execution ended normally."])])
     yield Chapter("How it was made", [*_provenance_sections(run)])
