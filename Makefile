@@ -12,7 +12,7 @@ BIN      := $(VENV)/bin
 COMBENCH := $(BIN)/combench
 PIP      := $(BIN)/python -m pip --disable-pip-version-check
 
-.PHONY: bench reproduce llvm-builds test lint conformance install clean
+.PHONY: bench corpora-table reproduce llvm-builds test lint conformance install clean
 .DELETE_ON_ERROR:
 
 # Stamps are named by content, since a file's time misses deletions and restored copies.
@@ -38,6 +38,16 @@ lint: $(DECLARED)-extras
 
 conformance: $(PACKAGE)
 	@$(COMBENCH) conformance $(DIR) $(ARGS)
+
+# Both drivers on each corpus's stages, then real LLVM as the published study ran it.
+EVERY_CORPUS ?= sqlite zstd quickjs simdjson libdevice binaryen duckdb
+corpora-table: $(PACKAGE)
+	@$(COMBENCH) run $(EVERY_CORPUS) --no-visits --resume --out results/staged $(ARGS) >&2 \
+		|| [ $$? = 1 ]
+	@$(COMBENCH) table results/staged --format markdown
+	@$(COMBENCH) run $(EVERY_CORPUS) --link --scenario pipeline --resume --out results/pipeline \
+		$(ARGS) >&2 || [ $$? = 1 ]
+	@$(COMBENCH) table results/pipeline --published --format markdown
 
 # The published study's SQLite row, with the LLVM of its day. That clang knows no system headers.
 LLVM_10 := $(COMBENCH_LLVM_BUILDS)/10/bin

@@ -67,11 +67,13 @@ def test_failed_units_are_listed_and_the_rest_go_on(project, cli, empty_cache):
         {"command": "cc @flags.rsp -c a.c"},
         {"command": "cc -c a.c"},
         {"command": "cc @loop.rsp -c a.c"},
+        {"command": "cc -DX=\0 -c a.c"},
     )
     imported = cli("corpus", "import", database, "--name", "mine")
     assert imported.returncode == 1
     assert "a.c#2: it does not compile: a.c:1:10: fatal error: 'name.h' file" in imported.stderr
     assert "a.c#3: it does not compile: its response files nest" in imported.stderr
+    assert "a.c#4: it does not compile: its command has a NUL" in imported.stderr
     assert "1 module" in next(x for x in cli("corpus", "list").stdout.splitlines() if "mine" in x)
     assert cli("corpus", "clear").returncode == 0
     assert "mine" not in cli("corpus", "list").stdout

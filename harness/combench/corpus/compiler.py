@@ -31,6 +31,8 @@ class Compiler:
     cxx: tuple[str, ...]
 
     def run(self, arguments: Sequence[str], directory: Path, target: Path, *, cxx: bool) -> None:
+        if any("\0" in word for word in arguments):
+            raise CompileError("its command has a NUL character in it")
         with tempfile.TemporaryDirectory(prefix="combench-") as scratch:
             # zig would keep a second copy of each result in a cache of its own.
             places = dict.fromkeys(("ZIG_GLOBAL_CACHE_DIR", "ZIG_LOCAL_CACHE_DIR"), scratch)

@@ -88,7 +88,7 @@ def _split_program(command: CompileCommand) -> tuple[str, list[str]]:
             if words[position - 1].endswith("cmake") and word == "-E":
                 continue
             return Path(words[position - 1]).name, words[position:]
-    raise InputError("its command names no source file")
+    raise InputError("its command does not name that source file")
 
 
 def _target_of(program: str) -> list[str]:

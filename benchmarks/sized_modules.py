@@ -1,0 +1,33 @@
+"""Modules that grow along one dimension, to show how time grows with each."""
+
+
+def _steps(first: int, last: int) -> str:
+    """Four instructions a step, two of which the combiner rewrites."""
+    return "".join(
+        f"  %a{n} = mul i32 %v{n}, 8\n"
+        f"  %b{n} = xor i32 %a{n}, %y\n"
+        f"  %c{n} = sub i32 %b{n}, {n + 1}\n"
+        f"  %v{n + 1} = call i32 @opaque(i32 %c{n})\n"
+        for n in range(first, last)
+    )
+
+
+def _function(name: str, body: str, steps: int) -> str:
+    return f"define i32 @{name}(i32 %v0, i32 %y) {{\n{body}  ret i32 %v{steps}\n}}\n"
+
+
+def _module(*functions: str) -> str:
+    return "".join(("declare i32 @opaque(i32)\n", *functions))
+
+
+def functions(count: int) -> str:
+    return _module(*(_function(f"f{n}", _steps(0, 10), 10) for n in range(count)))
+
+
+def instructions(count: int) -> str:
+    return _module(_function("long", _steps(0, count // 4), count // 4))
+
+
+def blocks(count: int) -> str:
+    chain = "".join(f"{_steps(n, n + 1)}  br label %to{n}\nto{n}:\n" for n in range(count - 1))
+    return _module(_function("chain", chain, count - 1))
