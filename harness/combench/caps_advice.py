@@ -30,7 +30,7 @@ def caps(run: Run, inputs: "Sequence[Input]" = ()) -> list[CapAdvice]:
     def measure(cap: int | None) -> Run:
         note(f"Measuring with {f'a cap of {cap}' if cap else 'no cap'}")
         try:
-            measured = api.run(*names, **_settings(run) | {"max_iterations": cap})
+            measured = api.run(*names, **_settings(run, cap))
         except InputError as error:
             raise InputError(f"cannot measure {run.path} again: {error}\n{_WAY_OUT}") from error
         if _contents(measured) != _contents(run):
@@ -41,9 +41,10 @@ def caps(run: Run, inputs: "Sequence[Input]" = ()) -> list[CapAdvice]:
     return caps_from_runs(measure(None), measure)
 
 
-def _settings(run: Run) -> dict[str, Any]:
+def _settings(run: Run, cap: int | None) -> dict[str, Any]:
     can_count = all(part.details.get("method") == "probe" for part in parts_of(run))
-    return run.manifest["settings"] | {"repeat": 1} | ({"visits": True} if can_count else {})
+    changes: dict[str, Any] = {"max_iterations": cap, "repeat": 1}
+    return run.manifest["settings"] | changes | ({"visits": True} if can_count else {})
 
 
 def _contents(run: Run) -> list[str]:
