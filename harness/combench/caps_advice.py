@@ -30,12 +30,7 @@ def caps(run: Run, inputs: "Sequence[Input]" = ()) -> list[CapAdvice]:
     def measure(cap: int | None) -> Run:
         note(f"Measuring with {f'a cap of {cap}' if cap else 'no cap'}")
         try:
-<<<<<<< Updated upstream
             measured = api.run(*names, **_settings(run, cap))
-=======
-            settings: dict[str, Any] = _settings(run) | {"max_iterations": cap}
-            measured = api.run(*names, **settings)
->>>>>>> Stashed changes
         except InputError as error:
             raise InputError(f"cannot measure {run.path} again: {error}\n{_WAY_OUT}") from error
         if _contents(measured) != _contents(run):
