@@ -5,7 +5,9 @@ import sys
 import llvmlite.binding as llvm
 import pytest
 
+from combench.corpus.admission import admit
 from combench.corpus.content import MAX_FILE_BYTES
+from combench.corpus.files import corpus_at
 from combench.errors import InputError
 
 
@@ -70,6 +72,21 @@ def test_a_bad_file_is_refused_by_name_and_cause(tmp_path, admitted, content, ca
     (tmp_path / "bad.bc").write_bytes(content)
     with pytest.raises(InputError, match=f"bad.bc: .*{cause}"):
         admitted(tmp_path / "bad.bc")
+
+
+def from_llvm_23(bitcode):
+    """Renames the producer, and cuts the module off in place of a record that is unknown."""
+    bits = f"{int.from_bytes(bitcode[:64], 'little'):0512b}"
+    last_letter_and_major = "{:06b}{:06b}{:06b}".format
+    bits = bits.replace(last_letter_and_major(54, 54, 38), last_letter_and_major(55, 54, 38))
+    return int(bits, 2).to_bytes(64, "little") + bitcode[64:-400]
+
+
+def test_newer_bitcode_is_named_and_left_to_a_newer_opt(tmp_path, admitted, pool):
+    (tmp_path / "new.bc").write_bytes(from_llvm_23(bitcode_of("f")))
+    with pytest.raises(InputError, match=r"new.bc: it was written by LLVM 23, which is newer"):
+        admitted(tmp_path / "new.bc")
+    assert admit(corpus_at(tmp_path), pool, trust_newer=True).modules[0].name == "new.bc"
 
 
 def test_the_verifier_speaks_for_invalid_ir(cases, admitted):

@@ -1,7 +1,9 @@
 """The `combench` program: its commands and its exit status."""
 
+import os
 import signal
 import sys
+import traceback
 
 import typer
 
@@ -47,3 +49,7 @@ def main() -> None:
     except InputError as error:
         print(f"error: {error}", file=sys.stderr)
         sys.exit(2)
+    except Exception:
+        # Python's own status for this, 1, would read as a finding.
+        traceback.print_exc()
+        sys.exit(os.EX_SOFTWARE)

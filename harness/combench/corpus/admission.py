@@ -11,7 +11,7 @@ from combench.corpus.content import crashed_on_reading
 from combench.corpus.modules import Corpus
 from combench.errors import InputError
 from combench.llvm.calls import LLVM_VERSION, call_llvm
-from combench.llvm.modules import Survey, link, survey
+from combench.llvm.modules import Survey, link, survey, too_new
 from combench.processes.child import ChildDiedError
 from combench.processes.pool import Workers, run_all
 from combench.records.scenario import Scenario
@@ -39,18 +39,27 @@ class CheckedCorpus:
     rejected: dict[str, str]
 
 
-def admit(corpus: Corpus, workers: Workers, *, linked: bool = False) -> CheckedCorpus:
-    """Bad modules join `rejected`. A corpus of nothing but bad modules is an `InputError`."""
+def admit(
+    corpus: Corpus, workers: Workers, *, linked: bool = False, trust_newer: bool = False
+) -> CheckedCorpus:
+    """Bad modules join `rejected`. A corpus of nothing but bad modules is an `InputError`.
+
+    `trust_newer` lets in bitcode that our LLVM is too old for, when it has no part in the run.
+    """
     modules: list[CheckedModule] = []
     rejected = dict(corpus.rejected)
     checks = [partial(_check, *module) for module in corpus.modules]
     for module, check in zip(corpus.modules, run_all(workers, checks, "Checking"), strict=True):
         try:
             modules.append(check.result())
-        except InputError as error:
-            rejected[module.name] = str(error)
-        except ChildDiedError as error:
-            rejected[module.name] = crashed_on_reading(error)
+        except (InputError, ChildDiedError) as error:
+            newer = too_new(_head(module.path))
+            if newer and trust_newer:
+                modules.append(_unchecked(*module))
+            elif isinstance(error, InputError):
+                rejected[module.name] = str(error)
+            else:
+                rejected[module.name] = newer or crashed_on_reading(error)
     if rejected and not modules:
         raise _refusal(corpus.name, rejected)
     if linked and len(modules) > 1:
@@ -68,6 +77,15 @@ def _check(name: str, path: Path) -> CheckedModule:
     if found.has_definitions and not found.is_measurable:
         raise InputError(_OPTNONE)
     return CheckedModule(name, path, digest, found)
+
+
+def _unchecked(name: str, path: Path) -> CheckedModule:
+    return CheckedModule(name, path, file_digest(path), Survey(path.stat().st_size, True, True))
+
+
+def _head(path: Path) -> bytes:
+    with path.open("rb") as file:
+        return file.peek()
 
 
 def _link(corpus: str, modules: list[CheckedModule]) -> CheckedModule:

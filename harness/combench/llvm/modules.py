@@ -9,7 +9,7 @@ import llvmlite.binding as llvm
 
 from combench.errors import InputError
 from combench.llvm.calls import LLVM_VERSION
-from combench.llvm.formats import is_bitcode
+from combench.llvm.formats import is_bitcode, producer_major
 from combench.llvm.old_text import upgrade_assembly_calls, upgrade_text
 
 _MESSAGE_LINES = 8
@@ -36,6 +36,17 @@ def parse_module(content: bytes) -> llvm.ModuleRef:
     except RuntimeError as error:
         raise InputError(f"LLVM's verifier rejects it: {_brief(error)}") from None
     return module
+
+
+def too_new(content: bytes) -> str | None:
+    """The likely cause if reading fails, should the bitcode be newer than our LLVM."""
+    major = producer_major(content)
+    if major is None or major <= llvm.llvm_version_info[0]:
+        return None
+    return (
+        f"it was written by LLVM {major}, which is newer than our LLVM {LLVM_VERSION}. Build it "
+        f"with an older compiler, or measure it as it is with only --driver opt, of LLVM {major}"
+    )
 
 
 def printed_text(content: bytes) -> str:
@@ -98,13 +109,9 @@ def _parse_bitcode(content: bytes, context: llvm.ContextRef | None = None) -> ll
         return llvm.parse_bitcode(content, context or llvm.create_context())
     except RuntimeError as error:
         cause = _brief(error, skip=1)
-    producer = re.search(r"Producer: 'LLVM ?(\d+)", cause)
-    if producer and int(producer[1]) > llvm.llvm_version_info[0]:
-        raise InputError(
-            f"it was written by LLVM {producer[1]}, which is newer than the LLVM {LLVM_VERSION} "
-            f"that reads our input ({cause}). Build it with an older compiler"
-        )
-    raise InputError(f"its bitcode is truncated or damaged ({cause}). Build it again")
+    raise InputError(
+        too_new(content) or f"its bitcode is truncated or damaged ({cause}). Build it again"
+    )
 
 
 def _parse_text(content: bytes, context: llvm.ContextRef | None = None) -> llvm.ModuleRef:

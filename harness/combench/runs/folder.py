@@ -14,6 +14,8 @@ from combench.records.schema import TABLES
 from combench.runs.layout import MANIFEST, UNFINISHED, read_manifest, table_path, write_manifest
 from combench.runs.writer import Part, write_run
 
+# What `make bench` draws from a run. It would be out of date beside the next one.
+_DERIVED = ("report.html", "histogram.png")
 # Counts mix only if all these agree.
 _IDENTITY = ("format_version", "settings", "inputs", "drivers", "tools")
 
@@ -78,6 +80,8 @@ def finish(folder: Path, manifest: Manifest, parts: Iterable[Part]) -> None:
     unfinished = folder / UNFINISHED
     write_run(unfinished, manifest, parts)
     write_manifest(folder, manifest)
+    for name in _DERIVED:
+        remove(folder / name)
     for table in TABLES:
         table_path(unfinished, table).replace(table_path(folder, table))
     write_manifest(folder, manifest | {"complete": True})

@@ -9,6 +9,7 @@ from combench.drivers.selection import select_drivers
 from combench.drivers.settings import Settings
 from combench.errors import InputError
 from combench.processes.pool import LocalPool, Workers
+from combench.progress import note
 from combench.records.measures import Measurement
 from combench.records.rows import tabulate
 from combench.runs import folder
@@ -42,7 +43,11 @@ def measure(
             return load(out)
         with open_journal(folder.begin(out, manifest, resume=resume)) as journal:
             plan = plan_jobs(material.snapshots, drivers, settings.repeat)
-            run_jobs(plan, prepare_jobs(plan, pool), workers, journal)
+            try:
+                run_jobs(plan, prepare_jobs(plan, pool), workers, journal)
+            except KeyboardInterrupt:
+                note("Interrupted. To continue, repeat the command with --resume.")
+                raise
             folder.finish(out, manifest, _parts(material, plan, journal))
         folder.tidy(out)
         return load(out)

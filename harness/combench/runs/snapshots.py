@@ -7,8 +7,10 @@ from itertools import product
 
 from combench.corpus.admission import CheckedCorpus, admit
 from combench.corpus.inputs import Input, gather
+from combench.corpus.modules import Corpus
 from combench.corpus.stages import stages_of
 from combench.drivers.protocol import CheckingDriver, Driver, Snapshot
+from combench.drivers.real_selection import is_opt
 from combench.drivers.settings import Settings
 from combench.errors import InputError
 from combench.processes.child import ChildDiedError
@@ -32,7 +34,7 @@ def collect_material(
     inputs: Sequence[Input], settings: Settings, drivers: Sequence[Driver], workers: Workers
 ) -> Material:
     corpora = [
-        admit(corpus, workers, linked=settings.link)
+        admit(corpus, workers, linked=settings.link, trust_newer=_is_for_opt(corpus, settings))
         for corpus in gather(inputs, workers, settings.cc)
     ]
     if not any(module.survey.has_definitions for corpus in corpora for module in corpus.modules):
@@ -48,7 +50,13 @@ def collect_material(
     return material
 
 
-def _scenario(corpus: CheckedCorpus, settings: Settings) -> Scenario:
+def _is_for_opt(corpus: Corpus, settings: Settings) -> bool:
+    """Whether only the user's own LLVM will read the corpus."""
+    only_opt = bool(settings.drivers) and all(map(is_opt, settings.drivers))
+    return only_opt and not settings.link and _scenario(corpus, settings) is not Scenario.STAGED
+
+
+def _scenario(corpus: Corpus | CheckedCorpus, settings: Settings) -> Scenario:
     return Scenario(settings.scenario or corpus.default_scenario)
 
 
