@@ -1,11 +1,8 @@
 """Matplotlib figures of a run, in one colour-blind-safe style."""
 
+from combench.reports.plots.agreement import driver_agreement
 from combench.reports.plots.cost import cost_by_size, time_by_phase
-from combench.reports.plots.iterations import (
-    driver_agreement,
-    iteration_histogram,
-    worklist_by_iteration,
-)
+from combench.reports.plots.iterations import iteration_histogram, worklist_by_iteration
 from combench.reports.plots.trends import cap_tradeoff, history
 
 __all__ = [

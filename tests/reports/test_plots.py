@@ -37,7 +37,7 @@ def test_phases_add_up_and_carry_the_caveat(make_run, execution):
 
 def test_the_matrix_puts_the_reference_across(make_run, execution):
     run = make_run({"python": [execution("f", 1)], "llvm": [execution("f", 3)]})
-    (axes,) = plots.driver_agreement(run).axes
+    axes, _ = plots.driver_agreement(run).axes
     assert [(text.get_position(), text.get_text()) for text in axes.texts] == [((2, 0), "1")]
     assert axes.get_xlabel() == "llvm"
 

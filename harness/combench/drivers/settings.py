@@ -3,6 +3,7 @@
 import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from numbers import Integral
 from typing import Final, Literal
 
 from combench.errors import InputError
@@ -39,6 +40,8 @@ class Settings:
             given = getattr(self, name)
             several = [given] if isinstance(given, str | os.PathLike) else given or ()
             object.__setattr__(self, name, tuple(dict.fromkeys(map(str, several))))
+        if isinstance(self.max_iterations, Integral):  # NumPy's too, as a DataFrame gives them
+            object.__setattr__(self, "max_iterations", int(self.max_iterations))
         flags = [self.opt_args] if isinstance(self.opt_args, str) else self.opt_args or ()
         object.__setattr__(self, "opt_args", tuple(flags))
         if self.passes is not None and self.scenario is None:

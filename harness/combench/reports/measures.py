@@ -15,7 +15,11 @@ from combench.reports.parts import (
 from combench.reports.table import FAILED
 from combench.runs.stored import Run
 
-AGREEMENT_COUNTS = ["iterations", "worklist_initial", "instructions_after"]
+AGREEMENT_COUNTS = {
+    "iterations": "Same iterations",
+    "worklist_initial": "Same initial worklist",
+    "instructions_after": "Same final length",
+}
 FINDING = [*FUNCTION, "stage", "kind"]
 IDLE_COSTS = ["visits", "seconds"]
 
@@ -75,13 +79,18 @@ def paired_counts(part: Part, reference: Part, counts: list[str]) -> pd.DataFram
     return keyed(part).merge(keyed(reference), on="key", suffixes=("", "_reference"))
 
 
+def agrees(pairs: pd.DataFrame, count: str) -> "pd.Series[bool]":
+    """Null where either driver did not measure it."""
+    return pairs[count] == pairs[f"{count}_reference"]
+
+
 def agreement(run: Run) -> pd.DataFrame:
     """For each driver, the share of executions in which a count equals the reference's."""
     rows = []
     for part, reference in driver_pairs(run):
-        pairs = paired_counts(part, reference, AGREEMENT_COUNTS)
-        equal = {c: (pairs[c] == pairs[f"{c}_reference"]).mean() for c in AGREEMENT_COUNTS}
-        rows.append([part.label, reference.label, len(pairs), *equal.values()])
+        pairs = paired_counts(part, reference, list(AGREEMENT_COUNTS))
+        equal = [agrees(pairs, count).mean() for count in AGREEMENT_COUNTS]
+        rows.append([part.label, reference.label, len(pairs), *equal])
     return pd.DataFrame(rows, columns=["driver", "reference", "executions", *AGREEMENT_COUNTS])
 
 

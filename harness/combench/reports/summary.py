@@ -37,10 +37,12 @@ def agreement_sections(run: Run) -> list[Section]:
         "driver": Field("Driver"),
         "reference": Field("Against"),
         "executions": Field("Shared executions", COUNT),
-        "iterations": Field("Same iterations", ".2%"),
-        "worklist_initial": Field("Same initial worklist", ".2%"),
-        "instructions_after": Field("Same final length", ".2%"),
     }
+    for count, heading in measures.AGREEMENT_COUNTS.items():
+        fields[count] = Field(heading, ".2%")
+        # Near agreement must not round up to 100%.
+        shares = rows[count].astype("Float64")
+        rows[count] = shares.mask((shares < 1).fillna(False), shares.clip(upper=0.9999))
     return [Section("How often the drivers agree", grid=Grid.of(rows, fields))]
 
 

@@ -1,9 +1,11 @@
 """One side's counts, function by function."""
 
 from collections import defaultdict
+from collections.abc import Iterator
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 from numpy.typing import NDArray
 
 from combench.records import schema
@@ -37,9 +39,9 @@ class Tally:
     def __init__(self, part: Part) -> None:
         self.part = part
         self.place = FUNCTION if is_pipeline(part.run) else [*FUNCTION, "stage"]
-        owners, keys = pd.factorize(part.keys("executions", self.place))
+        self._owners, keys = pd.factorize(part.keys("executions", self.place))
         self.index = pd.Index(keys)
-        self.functions = self._count(owners)
+        self.functions = self._count()
 
     def digests(self) -> dict[str, NDArray[np.uint32]]:
         """For each count that was measured, a number per function that changes with any value.
@@ -51,19 +53,28 @@ class Tally:
         )
         for table, key in _ROW_KEYS.items():
             rest = [name for name in key if name not in self.place]
-            for rows in self.part.batches(table, [*key, *COUNTS[table]]):
-                owners = self.index.get_indexer(pd.Index(row_keys(rows.select(self.place))))
+            for owners, rows in self._owned_batches(table, [*rest, *COUNTS[table]]):
                 # An odd factor loses no bit, so a change in one value always shows.
                 factors = row_keys(rows.select(rest)).astype(np.uint32) | 1
                 for name in COUNTS[table]:
                     if rows[name].null_count < len(rows):
-                        np.add.at(
-                            sums[name], owners, numbers_of(rows[name]).astype(np.uint32) * factors
-                        )
+                        terms = numbers_of(rows[name]).astype(np.uint32)
+                        np.add.at(sums[name], owners, terms * factors)
         return dict(sums)
 
-    def _count(self, owners: NDArray[np.intp]) -> pd.DataFrame:
-        """`owners` has, for each execution, the position of its function."""
+    def _owned_batches(
+        self, table: str, columns: list[str]
+    ) -> Iterator[tuple[NDArray[np.intp], pa.Table]]:
+        """Batches of rows, each with the positions of its rows' functions."""
+        owners = self._owners
+        if table != "executions":
+            owners = self.index.get_indexer(pd.Index(self.part.keys(table, self.place)))
+        for rows in self.part.batches(table, columns):
+            yield owners[: len(rows)], rows
+            owners = owners[len(rows) :]
+
+    def _count(self) -> pd.DataFrame:
+        owners = self._owners
         last = np.zeros(len(self.index), dtype=np.intp)
         np.maximum.at(last, owners, np.arange(len(owners)))
         functions = self.part.read("executions", ["corpus"]).take(last).reset_index(names="row")

@@ -19,6 +19,7 @@ from combench.reports.options import MAX_LOSS
 from combench.reports.page.functions import function_list
 from combench.reports.parts import caveats_of, is_pipeline, parts_of, scenario_of
 from combench.reports.plots import cost, iterations, style, trends
+from combench.reports.plots.agreement import driver_agreement
 from combench.reports.summary import agreement_sections, finding_sections
 from combench.reports.table import table_section
 from combench.runs.stored import Run
@@ -71,7 +72,7 @@ def _chapters(run: Run, advice: list[CapAdvice]) -> Iterator[Chapter]:
     plots = [iterations.iteration_histogram(run), iterations.worklist_by_iteration(run)]
     yield Chapter("Iterations", [*map(_picture, plots), _idle_section(run)])
     if agreement := agreement_sections(run):
-        yield Chapter("Agreement", [*agreement, _picture(iterations.driver_agreement(run))])
+        yield Chapter("Agreement", [*agreement, _picture(driver_agreement(run))])
     if run.count("samples"):
         yield Chapter("Time", [_picture(cost.time_by_phase(run)), _picture(cost.cost_by_size(run))])
     yield _caps_chapter(run, advice)

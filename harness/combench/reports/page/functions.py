@@ -47,7 +47,10 @@ def function_list(parts: Sequence[Part], name_runs: bool) -> FunctionList:
         listed["total"] += len(functions)
         budget = BUDGET_BYTES // len(parts)
         driver = f"{part.run.path}:{part.label}" if name_runs else part.label
-        for row in _rows(part.named(_most_notable(functions, budget // _SHORTEST_ROW)), driver):
+        notable = part.named(_most_notable(functions, budget // _SHORTEST_ROW))
+        if part.inputs["corpus"].nunique() > 1:
+            notable["module"] = notable["corpus"].astype(str) + ": " + notable["module"].astype(str)
+        for row in _rows(notable, driver):
             budget -= len(htmlsafe_json_dumps(row)) + len(", ")
             if budget < 0:
                 break
@@ -64,11 +67,10 @@ def _most_notable(functions: pd.DataFrame, limit: int) -> pd.DataFrame:
 
 def _rows(functions: pd.DataFrame, driver: str) -> Iterator[list[Any]]:
     numbers = functions.assign(ms=(functions["seconds"] * 1000).round(3))[list(HEADINGS)[3:]]
-    places = functions[["corpus", "module", "function"]].astype(object).itertuples(index=False)
+    places = functions[["module", "function"]].astype(object).itertuples(index=False)
     all_values = json.loads(numbers.to_json(orient="values"))
-    for (corpus, module, symbol), values in zip(places, all_values, strict=True):
+    for (module, symbol), values in zip(places, all_values, strict=True):
         name = demangle(symbol)
-        where = module if corpus == module else f"{corpus}: {module}"
-        texts = [name, where, driver, "" if name == symbol else symbol]
+        texts = [name, module, driver, "" if name == symbol else symbol]
         *shown, hidden = (shorten(printable(text), LONGEST_NAME) for text in texts)
         yield [*shown, *values, hidden]

@@ -1,5 +1,7 @@
 """Figures of where the time goes."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
@@ -20,6 +22,7 @@ SITES = {
     "Visits": style.PINK,
     "Not split": style.GREY,
 }
+_TIGHT_LEGEND: dict[str, Any] = {"fontsize": 8.5, "handlelength": 1, "columnspacing": 1}
 # The cloud shows a sample. The line uses every execution.
 CLOUD_POINTS = 4000
 
@@ -41,7 +44,7 @@ def time_by_phase(run: Run) -> Figure:
         sites = shares[[f"const_fold_{s}_seconds" for s in ("instruction", "operand", "visit")]]
         _draw_stack(right, sites, shares["const_fold_seconds"], SITES, "{:.1%}")
         right.set_xlabel("Share of the time in constant folding")
-        right.xaxis.set_major_formatter(PercentFormatter(1))
+        style.percentages(right.xaxis)
         left.set_yticks(range(len(times)), [caption(label) for label in times.index])
         left.invert_yaxis()
     return figure
@@ -84,7 +87,7 @@ def _draw_stack(
     axes.grid(axis="y", visible=False)
     if start.any():
         axes.legend(
-            loc="lower left", bbox_to_anchor=(0, 1), ncols=2 + (colours is PHASES), fontsize=8.5
+            loc="lower left", bbox_to_anchor=(0, 1), ncols=len(colours), **_TIGHT_LEGEND
         )
 
 

@@ -16,9 +16,6 @@ from combench.runs.stored import Run
 LABELLED_BARS = 24
 # Past this maximum, only the counts that occur get a place on the axis.
 DENSE_UP_TO = 32
-# The agreement matrix gathers higher counts into its last row and column.
-MATRIX_SIZE = 8
-PANELS_PER_ROW = 3
 
 
 def iteration_histogram(run: Run) -> Figure:
@@ -46,14 +43,16 @@ def worklist_by_iteration(run: Run) -> Figure:
     parts = parts_of(run)
     with canvas("Worklist size by iteration") as figure:
         typical, overall = figure.subplots(1, 2)
-        for part, look in zip(parts, looks([part.label for part in parts]), strict=True):
+        # Side by side, since drivers that agree would hide each other's bars.
+        shifts = np.linspace(-0.15, 0.15, len(parts) + 2)[1:-1]
+        for part, look, shift in zip(parts, looks([p.label for p in parts]), shifts, strict=True):
             sweeps = part.read("iterations", ["iteration", "worklist_initial"]).dropna()
             if sweeps.empty:
                 continue
             sizes = sweeps.astype(np.int64).groupby("iteration")["worklist_initial"]
             low, median, high = (sizes.quantile(q) for q in (0.25, 0.5, 0.75))
-            typical.fill_between(median.index, low, high, color=look.color, alpha=0.15, linewidth=0)
-            typical.plot(median, color=look.color, marker=look.marker, fillstyle="none")
+            typical.vlines(median.index + shift, low, high, color=look.color, alpha=0.5, lw=3)
+            typical.plot(median.index + shift, median, look.marker, color=look.color)
             overall.plot(sizes.sum(), fillstyle="none", **look._asdict())
         if not overall.lines:
             typical.set_axis_off()
@@ -71,18 +70,6 @@ def worklist_by_iteration(run: Run) -> Figure:
     return figure
 
 
-def driver_agreement(run: Run) -> Figure:
-    """Each driver's iteration counts against the reference's. The diagonal is agreement."""
-    pairs = measures.driver_pairs(run)
-    rows = max(1, -(-len(pairs) // PANELS_PER_ROW))
-    with canvas("Where the drivers agree on iterations", height=3.8 * rows) as figure:
-        if not pairs:
-            say_missing(figure.subplots(), "The run has only one driver.")
-        for number, pair in enumerate(pairs, start=1):
-            _draw_matrix(figure.add_subplot(rows, min(len(pairs), PANELS_PER_ROW), number), *pair)
-    return figure
-
-
 def _draw_bars(axes: Axes, counts: pd.DataFrame) -> None:
     places = np.arange(len(counts))
     width = 0.8 / len(counts.columns)
@@ -95,28 +82,3 @@ def _draw_bars(axes: Axes, counts: pd.DataFrame) -> None:
     step = -(-len(counts) // LABELLED_BARS)
     # Counted from the end, so that the maximum always has its label.
     axes.set_xticks(places[::-step], [str(count) for count in counts.index[::-step]])
-
-
-def _draw_matrix(axes: Axes, part: Part, reference: Part) -> None:
-    pairs = measures.paired_counts(part, reference, ["iterations"]).dropna()
-    if pairs.empty:
-        say_missing(axes, f"{caption(part.label)} shares no execution.")
-        return
-    counts = pairs[["iterations", "iterations_reference"]].to_numpy(np.int64)
-    first, last = min(counts.min(), 1), min(counts.max(), MATRIX_SIZE)
-    cells = np.zeros((last - first + 1,) * 2, dtype=np.int64)
-    np.add.at(cells, tuple(np.minimum(counts, last).T - first), 1)
-    shade = LogNorm(0.3, cells.max())
-    axes.imshow(
-        np.where(cells, cells, np.nan), cmap="Blues", norm=shade, origin="lower", aspect="auto"
-    )
-    for (row, column), count in np.ndenumerate(cells):
-        if count:
-            ink = "white" if shade(count) > 0.6 else "black"
-            axes.text(column, row, f"{count:,}", ha="center", va="center", color=ink, fontsize=8)
-    names = [*map(str, range(first, last)), f"{last}+" if counts.max() > last else str(last)]
-    axes.set_xticks(range(len(names)), names)
-    axes.set_yticks(range(len(names)), names)
-    axes.grid(visible=False)
-    axes.set(xlabel=caption(reference.label), ylabel=caption(part.label))
-    axes.set_title(f"{np.mean(counts[:, 0] == counts[:, 1]):.2%} of {len(counts):,} executions")

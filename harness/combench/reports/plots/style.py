@@ -33,6 +33,7 @@ BLUE, ORANGE, GREEN, PINK, SKY, VERMILION, YELLOW, GREY = COLOURS = (
     "#666666",
 )
 _MARKERS = "osD^vPX"
+_DASHES = ("-", "--", ":", "-.")
 _LABEL_WIDTH = 36
 _NOTE_CHARACTERS_PER_INCH = 17
 _SETTINGS: dict[Any, Any] = {
@@ -41,6 +42,7 @@ _SETTINGS: dict[Any, Any] = {
     "axes.grid": True,
     "axes.spines.right": False,
     "axes.spines.top": False,
+    "axes.titlelocation": "left",
     "axes.titlesize": 10,
     "figure.titlesize": 12,
     "figure.titleweight": "bold",
@@ -64,12 +66,13 @@ class Look(NamedTuple):
     label: str
     color: str
     marker: str
+    linestyle: str
 
 
 def looks(labels: Sequence[str]) -> list[Look]:
-    """A colour and a marker for each driver, so that colour is never the only cue."""
+    """Colour is never the only cue, and a line shows through another that has its values."""
     names = [caption(label) for label in labels]
-    return [Look(*look) for look in zip(names, cycle(COLOURS), cycle(_MARKERS))]
+    return [Look(*look) for look in zip(names, cycle(COLOURS), cycle(_MARKERS), cycle(_DASHES))]
 
 
 def caption(text: str) -> str:
@@ -84,8 +87,9 @@ def canvas(
     columns = int(width * _NOTE_CHARACTERS_PER_INCH)
     lines = [line for note in notes for line in textwrap.wrap(printable(note), columns)]
     with mpl.rc_context(_SETTINGS):
-        figure = Plot(figsize=(width, height + 0.14 * len(lines)), dpi=150, layout="constrained")
+        figure = Plot(figsize=(width, height + 0.14 * len(lines)), dpi=150)
         figure.suptitle(title, x=0.01, ha="left")
+        figure.set_layout_engine("constrained", h_pad=0.07, w_pad=0.07)
         if lines:
             figure.supxlabel("\n".join(lines), x=0.01, ha="left", fontsize=7.5, color=GREY)
         yield figure
@@ -100,6 +104,10 @@ def plain_numbers(axis: Axis) -> None:
     """Label a log axis 1, 10, 100, since powers would need formulas."""
     axis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:,.10g}"))
     axis.set_minor_formatter(NullFormatter())
+
+
+def percentages(axis: Axis) -> None:
+    axis.set_major_formatter(FuncFormatter(lambda value, _: f"{value * 100:.6g}%"))
 
 
 def picture(figure: Figure, format: str, dpi: float | None = None) -> bytes:

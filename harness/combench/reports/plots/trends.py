@@ -9,7 +9,7 @@ from matplotlib.ticker import MaxNLocator, PercentFormatter
 from combench.reports.caps import CapAdvice
 from combench.reports.history import FIELDS, OTHER_INPUTS
 from combench.reports.parts import caveats_of
-from combench.reports.plots.style import GREY, canvas, caption, looks, plain_numbers
+from combench.reports.plots.style import GREY, canvas, caption, looks, percentages, plain_numbers
 
 CAP_PANELS = {
     "seconds_saved_share": "Time saved",
@@ -32,7 +32,7 @@ def cap_tradeoff(advice: Sequence[CapAdvice]) -> Figure:
                 axes.plot(each.rows["cap"], each.rows[column], fillstyle="none", **look._asdict())
             axes.set(title=CAP_PANELS[column], xlabel="Cap")
             axes.xaxis.set_major_locator(MaxNLocator(5, integer=True, min_n_ticks=1))
-            axes.yaxis.set_major_formatter(PercentFormatter(1))
+            percentages(axes.yaxis)
         if shown:
             figure.legend(handles=figure.axes[0].lines, loc="outside right center")
     return figure
