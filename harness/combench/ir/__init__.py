@@ -1,0 +1,1 @@
+"""A mutable IR that reads and prints LLVM's text. It knows nothing of combining."""
