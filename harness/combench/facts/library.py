@@ -1,0 +1,47 @@
+"""Which calls are those of the C and C++ libraries, whose meaning is known."""
+
+from typing import Final
+
+from combench.ir import types
+from combench.ir.values import Instruction, Value
+
+_NEW: Final = ("_Znwm", "_Znam", "_ZnwmRKSt9nothrow_t", "_ZnamRKSt9nothrow_t")
+_DELETE: Final = ("_ZdlPv", "_ZdaPv", "_ZdlPvm", "_ZdaPvm")
+
+
+def library_name(instruction: Instruction) -> str:
+    """The callee's name, if the compiler may assume that it is the library's function."""
+    call = instruction.call
+    if call is None or call.callee is None or call.intrinsic or call.bundles:
+        return ""
+    if "internal" in call.callee.keywords or "private" in call.callee.keywords:
+        return ""
+    if call.has("nobuiltin") and not call.has("builtin"):
+        return ""
+    caller = instruction.block.function.behaviour.names
+    return "" if '"no-builtins"' in caller or f'"no-builtin-{call.name}"' in caller else call.name
+
+
+def _allocation_kinds(instruction: Instruction) -> list[str]:
+    call = instruction.call
+    if call is None:
+        return []
+    stated = call.behaviour.names.get("allockind") or call.callee_behaviour().names.get("allockind")
+    return stated.strip('"').split(",") if stated else []
+
+
+def allocates(instruction: Instruction) -> bool:
+    """Whether a call does nothing but allocate, so that it may go if the memory is not used."""
+    call = instruction.call
+    if call is None or not call.may_manage_memory or instruction.type.kind != types.POINTER:
+        return False
+    return "alloc" in _allocation_kinds(instruction) or library_name(instruction) in _NEW
+
+
+def freed_pointer(instruction: Instruction) -> Value | None:
+    call = instruction.call
+    if call is None or not call.may_manage_memory or not call.arguments:
+        return None
+    if "free" in _allocation_kinds(instruction):
+        return instruction.operands[0] if call.argument_has(0, "allocptr") else None
+    return instruction.operands[0] if library_name(instruction) in _DELETE else None

@@ -1,0 +1,102 @@
+"""Where poison and undef can arise, and which instructions are safe to run anyway."""
+
+from typing import Final
+
+from combench.facts.dominators import runs_before
+from combench.ir import flags as fl
+from combench.ir import opcodes as op
+from combench.ir.values import Instruction, Value
+
+_MAX_USERS: Final = 20
+
+
+def can_make_poison(value: Value) -> bool:
+    """Whether the result can be poison although no operand is."""
+    promises = value.promises
+    if value.flags & fl.POISONING or promises.low != promises.high:
+        return True
+    return can_make_poison_without_flags(value)
+
+
+def can_make_poison_without_flags(value: Value) -> bool:
+    opcode = value.opcode
+    if op.is_shift(opcode):
+        count = value.operands[1]
+        return count.opcode != op.INT or not 0 <= count.number < value.type.width
+    if opcode in (op.ABS, op.CTLZ, op.CTTZ):
+        return not value.operands[1].is_integer(0)
+    if opcode in (op.FPTOUI, op.FPTOSI, op.ADDRSPACECAST):
+        return True
+    return opcode > op.GETELEMENTPTR and opcode not in (op.EXTRACTVALUE, op.INSERTVALUE)
+
+
+def is_well_defined(value: Value, at: Instruction, depth: int, allow_poison: bool = False) -> bool:
+    """Whether `value` is known to be no undef, and no poison unless that is allowed."""
+    opcode = value.opcode
+    if value.is_constant():
+        return opcode in (op.INT, op.FLOAT, op.NULL, op.GLOBAL, op.CONSTANT_GEP)
+    if value.promises.noundef or value.promises.dereferenceable or opcode in (op.FREEZE, op.ALLOCA):
+        return True
+    if depth <= 0:
+        return False
+    risky = can_make_poison_without_flags(value) if allow_poison else can_make_poison(value)
+    if not risky:
+        # A phi is looked through only once, since it may lead back to itself.
+        inner = min(depth - 1, 1) if opcode == op.PHI else depth - 1
+        if _all_well_defined(value, at, inner, allow_poison):
+            return True
+    return _was_needed_defined(value, at)
+
+
+def _all_well_defined(value: Value, at: Instruction, depth: int, allow_poison: bool) -> bool:
+    for index, operand in enumerate(value.operands):
+        if isinstance(value, Instruction) and value.opcode == op.PHI:
+            at = value.blocks[index].terminator()
+        if not is_well_defined(operand, at, depth, allow_poison):
+            return False
+    return True
+
+
+def _was_needed_defined(value: Value, at: Instruction) -> bool:
+    """Whether an earlier branch on `value`, or access through it, rules undef and poison out."""
+    if value.uses > _MAX_USERS:
+        return False
+    for user in value.users:
+        needs = user.opcode in (op.BR, op.SWITCH, op.LOAD) or (
+            user.opcode == op.STORE and user.operands[1] is value
+        )
+        if needs and runs_before(user, at):
+            return True
+    return False
+
+
+def implies_poison(first: Value, second: Value, at: Instruction, depth: int) -> bool:
+    """Whether `second` is poison whenever `first` is."""
+    if _reaches(first, second, 2) or is_well_defined(first, at, depth):
+        return True
+    if depth <= 0 or first.opcode == op.PHI or can_make_poison(first):
+        return False
+    inner = min(depth - 1, 1)
+    return all(implies_poison(operand, second, at, inner) for operand in first.operands)
+
+
+def _reaches(source: Value, target: Value, depth: int) -> bool:
+    if source is target:
+        return True
+    if depth == 0:
+        return False
+    if target.opcode in (op.SELECT, op.VECTOR_SELECT):
+        return _reaches(source, target.operands[0], depth - 1)
+    spreads = target.opcode <= op.FCMP or target.opcode == op.GETELEMENTPTR
+    return spreads and any(_reaches(source, operand, depth - 1) for operand in target.operands)
+
+
+def is_speculatable(instruction: Instruction) -> bool:
+    """Whether it is pure, and harmless to run whatever its operands that are not constant."""
+    opcode = instruction.opcode
+    if op.is_division(opcode):
+        divisor = instruction.operands[1]
+        return divisor.opcode == op.INT and divisor.number not in (0, -1)
+    if op.is_pure_intrinsic(opcode):
+        return not instruction.promises.noundef
+    return opcode <= op.FREEZE or opcode in (op.GETELEMENTPTR, op.EXTRACTVALUE)
