@@ -1,0 +1,163 @@
+"""Generates the matcher: Python source that offers an instruction to the rules in their order.
+
+The decision tree is kept as a set of live rows, one bit each, so its size stays linear. Each
+operand is loaded and tested once, by looking up which rows its opcode allows, and only while a
+live row cares about it. The rows that are left are then tried in priority order.
+"""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import groupby
+
+from combench.ir import opcodes as op
+from combench.rules.actions import Action
+from combench.rules.rows import Path, Row, local, rows_of
+from combench.rules.syntax import Entry, Fold
+
+_WORD = 60  # rows in one mask, so that compiled code keeps it in a register
+_GROUP = 6  # rows that one test can pass over
+_PREDICATES = 16
+
+_PREAMBLE = """\
+from typing import Final
+
+from combench.combiner import guards
+from combench.combiner.rewriter import Rewriter
+from combench.ir import constants, integers, predicates
+from combench.ir.values import Instruction, Value
+"""
+
+
+@dataclass(frozen=True)
+class _Candidate:
+    """A row, or a fold if `row` is None, with the call that carries it out."""
+
+    row: Row | None
+    call: str
+
+
+def generate_matcher(entries: Sequence[Entry]) -> str:
+    """A module with `NAMES`, the rules by their tallies' index, and `visit(rewriter, root)`."""
+    tallies = {name: index for index, name in enumerate(dict.fromkeys(e.name for e in entries))}
+    modules = sorted({entry.module for entry in entries if isinstance(entry, Fold)})
+    lines = [_PREAMBLE, *(f"from combench.combiner.folds import {m} as {m}_folds" for m in modules)]
+    lines += [f"NAMES: Final[list[str]] = {list(tallies)!r}", ""]
+    candidates: dict[int, list[_Candidate]] = defaultdict(list)
+    for number, entry in enumerate(entries):
+        tally = tallies[entry.name]
+        if isinstance(entry, Fold):
+            call = f"{entry.module}_folds.{entry.name}(rewriter, root)"
+            counted = f"rewriter.tried({tally}) and {call} and rewriter.fired({tally})"
+            for opcode in entry.opcodes:
+                candidates[opcode].append(_Candidate(None, counted))
+            continue
+        action = Action(entry)
+        lines += action.source(f"rule_{number}", tally)
+        for row in rows_of(entry):
+            arguments = "".join(f", {row.bindings[name]}" for name in action.parameters)
+            call = f"rule_{number}(rewriter, root{arguments})"
+            candidates[entry.pattern.opcode].append(_Candidate(row, call))
+    for opcode, listed in candidates.items():
+        lines += _Visitor(opcode, listed).source()
+    lines += [
+        "def visit(rewriter: Rewriter, root: Instruction) -> bool:",
+        "    opcode = root.opcode",
+    ]
+    lines += _dispatch(sorted(candidates), "    ")
+    return "\n".join([*lines, "    return False", ""])
+
+
+def _dispatch(opcodes: list[int], indent: str) -> Iterator[str]:
+    if len(opcodes) <= 2:
+        for opcode in opcodes:
+            yield f"{indent}if opcode == {opcode}:"
+            yield f"{indent}    return visit_{op.NAMES[opcode]}(rewriter, root)"
+        return
+    middle = len(opcodes) // 2
+    yield f"{indent}if opcode < {opcodes[middle]}:"
+    yield from _dispatch(opcodes[:middle], indent + "    ")
+    yield f"{indent}else:"
+    yield from _dispatch(opcodes[middle:], indent + "    ")
+
+
+class _Visitor:
+    """The function for one root opcode."""
+
+    def __init__(self, opcode: int, candidates: list[_Candidate]) -> None:
+        self._name = op.NAMES[opcode]
+        self._candidates = candidates
+        self._rows = [candidate.row for candidate in candidates if candidate.row is not None]
+        self._words = [self._rows[i : i + _WORD] for i in range(0, len(self._rows), _WORD)]
+        self._tables: list[str] = []
+
+    def source(self) -> list[str]:
+        body = [*self._narrow(), *self._try_in_order(), "return False"]
+        header = f"def visit_{self._name}(rewriter: Rewriter, root: Instruction) -> bool:"
+        return [*self._tables, header, *(f"    {line}" for line in body), ""]
+
+    def _narrow(self) -> Iterator[str]:
+        paths = sorted({path for row in self._rows for path in row.paths if path})
+        for index, word in enumerate(self._words):
+            yield f"live{index} = {_mask(word, lambda row: True)}"
+        yield from self._tests_at(())
+        yield from (f"{local(path)}: Value = root" for path in paths if len(path) > 1)
+        yield from self._below((), paths)
+
+    def _below(self, parent: Path, paths: list[Path]) -> Iterator[str]:
+        for path in paths:
+            if path[:-1] != parent:
+                continue
+            steps = [f"{local(path)} = {local(parent)}.operands[{path[-1]}]"]
+            steps += [*self._tests_at(path), *self._below(path, paths)]
+            if parent:
+                yield f"if {self._any_live(path)}:"
+            yield from (f"    {step}" if parent else step for step in steps)
+
+    def _any_live(self, path: Path) -> str:
+        masks = [_mask(word, lambda row: path in row.paths) for word in self._words]
+        return " or ".join(f"live{index} & {mask}" for index, mask in enumerate(masks) if mask)
+
+    def _tests_at(self, path: Path) -> Iterator[str]:
+        for index, word in enumerate(self._words):
+            opcodes = [row.opcodes.get(path) if path else None for row in word]
+            yield from self._look_up(index, opcodes, f"{local(path)}.opcode", len(op.NAMES))
+            predicates = [row.predicates.get(path) for row in word]
+            yield from self._look_up(index, predicates, f"{local(path)}.predicate", _PREDICATES)
+
+    def _look_up(self, word: int, wanted: list[int | None], key: str, keys: int) -> Iterator[str]:
+        if all(value is None for value in wanted):
+            return
+        table = f"{self._name.upper()}_ROWS_{len(self._tables)}"
+        allowed: dict[int | None, int] = defaultdict(int)
+        for bit, value in enumerate(wanted):
+            allowed[value] |= 1 << bit
+        anything = allowed.pop(None, 0)
+        spelled = " ".join(str(anything | allowed[value]) for value in range(keys))
+        self._tables.append(f"{table}: Final = guards.numbers({spelled!r})")
+        yield f"live{word} &= {table}[{key}]"
+
+    def _try_in_order(self) -> Iterator[str]:
+        position = 0
+        for is_fold, run in groupby(self._candidates, key=lambda candidate: candidate.row is None):
+            if is_fold:
+                for fold in run:
+                    yield from (f"if {fold.call}:", "    return True")
+                continue
+            numbered = list(enumerate(run, start=position))
+            position += len(numbered)
+            for _, group in groupby(numbered, key=lambda pair: pair[0] // _GROUP):
+                yield from _try_group(list(group))
+
+
+def _try_group(group: list[tuple[int, _Candidate]]) -> Iterator[str]:
+    live = f"live{group[0][0] // _WORD}"
+    yield f"if {live} & {sum(1 << position % _WORD for position, _ in group)}:"
+    for position, candidate in group:
+        assert candidate.row is not None
+        tests = [f"{live} & {1 << position % _WORD}", *candidate.row.tests, candidate.call]
+        yield from (f"    if {' and '.join(tests)}:", "        return True")
+
+
+def _mask(word: list[Row], includes: Callable[[Row], bool]) -> int:
+    return sum(1 << bit for bit, row in enumerate(word) if includes(row))
