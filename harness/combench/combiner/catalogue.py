@@ -1,0 +1,54 @@
+"""The rules in force, in their one priority order."""
+
+from functools import cache
+from importlib.resources import files
+
+from combench.combiner.options import CombinerOptions
+from combench.errors import InputError
+from combench.rules.expression_parser import suggestion
+from combench.rules.parser import parse_rules
+from combench.rules.syntax import Entry, Source
+
+FAMILIES = (
+    "normalise",
+    "arithmetic",
+    "division",
+    "bitwise",
+    "shifts",
+    "casts",
+    "compares",
+    "selects",
+    "intrinsics",
+    "floats",
+    "addresses",
+    "memory",
+    "control",
+    "refine",
+)
+
+
+@cache
+def family_entries(family: str) -> list[Entry]:
+    name = f"{family}.rules"
+    text = files("combench.combiner").joinpath("families", name).read_text(encoding="utf-8")
+    return parse_rules(text, name, allow_folds=True)
+
+
+def builtin_entries() -> list[Entry]:
+    return [entry for family in FAMILIES for entry in family_entries(family)]
+
+
+def entries_for(options: CombinerOptions) -> list[Entry]:
+    """The user's rules, then the built-in ones, without those that are disabled."""
+    own = [entry for file in options.rule_files for entry in parse_rules(file.text, file.path)]
+    sources: dict[str, Source] = {}
+    for entry in [*builtin_entries(), *own]:
+        first = sources.setdefault(entry.name, entry.source)
+        if first is not entry.source:
+            raise entry.source.error(f"the name `{entry.name}` is taken: {first.path}:{first.line}")
+    for name in sorted(options.disabled_rules - sources.keys()):
+        raise InputError(
+            f"there is no rule `{name}` to disable.{suggestion(name, list(sources))} "
+            "`combench rules list` names them all."
+        )
+    return [e for e in [*own, *builtin_entries()] if e.name not in options.disabled_rules]

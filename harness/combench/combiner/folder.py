@@ -1,0 +1,142 @@
+"""The constant folder, which counts and times its calls at each site."""
+
+from time import perf_counter
+from typing import Final
+
+from combench.combiner.evaluation import evaluate
+from combench.combiner.initializers import Initializers
+from combench.facts import pointers
+from combench.ir import constants, effects, types
+from combench.ir import flags as fl
+from combench.ir import opcodes as op
+from combench.ir.module import Module
+from combench.ir.shapes import aggregate_indices
+from combench.ir.types import Type
+from combench.ir.values import Instruction, Value
+
+_EXPRESSIONS: Final = (op.CONSTANT_GEP, op.CONSTANT_CAST)
+
+
+class Site:
+    def __init__(self) -> None:
+        self.calls = 0
+        self.seconds = 0.0
+
+    def add_call(self, started: float) -> None:
+        self.seconds += perf_counter() - started
+        self.calls += 1
+
+
+class Folder:
+    def __init__(self, module: Module) -> None:
+        self._module = module
+        self.initializers = Initializers(module)
+        self.at_instruction = Site()
+        self.at_operand = Site()
+        self.at_visit = Site()
+        self._folded_operands: dict[Value, Value] = {}
+
+    def start_sweep(self) -> None:
+        self.at_instruction, self.at_operand, self.at_visit = Site(), Site(), Site()
+        self._folded_operands = {}
+
+    def instruction(self, instruction: Instruction, site: Site) -> Value | None:
+        """The constant that `instruction` always gives, if it does."""
+        started = perf_counter()
+        folded = self._instruction(instruction)
+        site.add_call(started)
+        return folded
+
+    def operand(self, constant: Value) -> Value:
+        """The simplest form of a constant. Each is worked out once a sweep."""
+        if constant.opcode not in _EXPRESSIONS:
+            return constant
+        folded = self._folded_operands.get(constant)
+        if folded is None:
+            started = perf_counter()
+            self._folded_operands[constant] = folded = self._expression(constant)
+            self.at_operand.add_call(started)
+        return folded
+
+    def evaluate(self, opcode: int, type: Type, operands: list[Value], predicate: int) -> Value | None:
+        """Fold an operation that a rule or fold is about to build."""
+        if not operands[-1].is_constant() and opcode != op.SELECT:
+            return None
+        started = perf_counter()
+        folded = evaluate(opcode, type, operands, predicate)
+        self.at_visit.add_call(started)
+        return folded
+
+    def with_operands(self, instruction: Instruction, operands: list[Value]) -> Value | None:
+        """What `instruction` would give if it had these operands, which are all constant."""
+        opcode = instruction.opcode
+        if opcode == op.LOAD:
+            is_plain = not instruction.effects & effects.WRITES
+            return self.initializers.load(operands[0], instruction.type) if is_plain else None
+        if opcode == op.GETELEMENTPTR:
+            return self.address(constants.gep(instruction.source_type, operands, instruction.flags))
+        if opcode == op.EXTRACTVALUE:
+            return self._extract(instruction, operands[0])
+        return evaluate(opcode, instruction.type, operands, instruction.predicate)
+
+    def _instruction(self, instruction: Instruction) -> Value | None:
+        operands = instruction.operands
+        if not operands or not all(operand.is_constant() for operand in operands):
+            return None
+        operands = [self._expression(operand) for operand in operands]
+        if instruction.opcode != op.PHI:
+            return self.with_operands(instruction, operands)
+        defined = [operand for operand in operands if not operand.is_undefined()]
+        if not defined:
+            return constants.undef(instruction.type)
+        return defined[0] if all(operand is defined[0] for operand in defined) else None
+
+    def _extract(self, instruction: Instruction, aggregate: Value) -> Value | None:
+        for index in aggregate_indices(instruction):
+            if aggregate.is_undefined():
+                return constants.spelled(aggregate.opcode, instruction.type, aggregate.text)
+            if aggregate.text == "zeroinitializer":
+                return constants.zero(instruction.type)
+            members = self._module.constants.members(aggregate)
+            if not members:
+                return None
+            aggregate = members[index]
+        return aggregate
+
+    def _expression(self, constant: Value) -> Value:
+        if constant.opcode not in _EXPRESSIONS:
+            return constant
+        if constant.opcode == op.CONSTANT_GEP:
+            return self.address(constant)
+        source = self._expression(constant.operands[0])
+        return evaluate(constant.number, constant.type, [source], 0) or constant
+
+    def address(self, gep: Value) -> Value:
+        """A constant GEP as its base plus bytes, with the flags that its offset earns."""
+        base, offset, flags = gep, 0, fl.IN_BOUNDS | fl.NUW
+        in_range = ""
+        while base.opcode == op.CONSTANT_GEP and pointers.has_constant_indices(base):
+            bounds = constants.in_range_of(base)
+            if bounds is not None and not in_range:
+                in_range = f"inrange({bounds[0] - offset}, {bounds[1] - offset})"
+            offset += pointers.constant_offset(base)
+            flags &= base.flags
+            base = base.operands[0]
+        if base is gep:
+            return gep
+        if base.is_undefined() or (offset == 0 and not in_range):
+            return base
+        index_type = self._module.types.integer(base.type.index_width)
+        if base.type.kind == types.POINTER and base.type.address_space == 0:
+            origin = base.operands[0] if base.opcode == op.CONSTANT_CAST else base
+            if base.opcode == op.NULL or (origin.opcode == op.INT and origin.type is index_type):
+                number = constants.integer(index_type, origin.number + offset)
+                return evaluate(op.INTTOPTR, base.type, [number], 0) or gep
+        if not flags & fl.INBOUNDS:
+            flags &= ~fl.NUSW
+        if 0 <= offset <= pointers.object_size(base):
+            flags |= fl.IN_BOUNDS
+        if flags & fl.NUSW and offset >= 0:
+            flags |= fl.NUW
+        operands = [base, constants.integer(index_type, offset)]
+        return constants.gep(self._module.types.integer(8), operands, flags, in_range)

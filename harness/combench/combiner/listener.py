@@ -1,0 +1,40 @@
+"""The events through which a policy or a diagnosis follows the combiner."""
+
+from mypy_extensions import mypyc_attr
+
+from combench.ir.values import Function, Instruction, Value
+
+
+@mypyc_attr(allow_interpreted_subclasses=True)
+class Listener:
+    """Hears every event and does nothing. An event named `...ing` comes before the change."""
+
+    def sweeping(self, function: Function) -> None:
+        pass
+
+    def prepared(self, function: Function) -> None:
+        pass
+
+    def swept(self, function: Function) -> None:
+        pass
+
+    def visiting(self, instruction: Instruction) -> None:
+        pass
+
+    def visited(self, instruction: Instruction, rule: str) -> None:
+        """`rule` is the one that fired, or empty."""
+
+    def created(self, instruction: Instruction) -> None:
+        pass
+
+    def changing(self, instruction: Instruction) -> None:
+        """Its opcode, operands, flags or attributes are about to change in place."""
+
+    def replacing(self, instruction: Instruction, value: Value) -> None:
+        pass
+
+    def moving(self, instruction: Instruction, before: Instruction) -> None:
+        pass
+
+    def erasing(self, instruction: Instruction) -> None:
+        pass

@@ -1,0 +1,78 @@
+"""Combines every function of a module, one at a time."""
+
+import gc
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+from combench.combiner.listener import Listener
+from combench.combiner.loop import Combiner
+from combench.combiner.matching import matcher_for
+from combench.combiner.options import CombinerOptions
+from combench.combiner.rewriter import Rewriter
+from combench.ir.module import Module
+from combench.ir.printer import print_function
+from combench.ir.reader import FunctionReader
+from combench.records.limits import Limits
+from combench.records.measures import Execution, RuleCount
+
+
+@dataclass(frozen=True)
+class Combined:
+    text: str
+    executions: list[Execution]
+    rules: list[RuleCount]
+
+
+def make_combiner(
+    module: Module, options: CombinerOptions, limits: Limits, listener: Listener | None = None
+) -> Combiner:
+    matcher = matcher_for(options)
+    rewriter = Rewriter(module, matcher.names)
+    rewriter.listener = listener
+    return Combiner(rewriter, matcher, limits)
+
+
+def combine_module(
+    text: str, options: CombinerOptions, limits: Limits, *, emit: bool = True
+) -> Combined:
+    """`text` is LLVM's own printed text. As in LLVM, `optnone` functions are passed over."""
+    module = Module(text)
+    reader = FunctionReader(module)
+    combiner = make_combiner(module, options, limits)
+    executions: list[Execution] = []
+    pieces: list[str] = []
+    copied = 0
+    with _collector_paused():
+        for definition in module.definitions:
+            if "optnone" in module.symbol(definition.symbol_name).behaviour.names:
+                continue
+            function = reader.read(definition)
+            executions.append(combiner.combine(function))
+            if emit:
+                pieces += [text[copied : definition.start], print_function(function)]
+                copied = definition.end
+            _collect_if_due()
+    if emit:
+        pieces += [text[copied:], *[f"{line}\n" for line in module.added_declarations]]
+    tallies = combiner.rewriter.tallies
+    counts = [RuleCount(tally.name, tally.tried, tally.fired) for tally in tallies if tally.tried]
+    return Combined("".join(pieces), executions, counts)
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """A collection inside a sweep would be timed with it, and would walk the whole function."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
+def _collect_if_due() -> None:
+    """Finished functions are garbage with cycles, in the two youngest generations."""
+    if gc.get_count()[0] > 20_000:
+        gc.collect(1)
