@@ -13,6 +13,7 @@ COMBENCH := $(BIN)/combench
 PIP      := $(BIN)/python -m pip --disable-pip-version-check
 
 .PHONY: bench corpora-table reproduce llvm-builds test lint conformance install clean
+.PHONY: check baseline microbench notebooks glossary
 .DELETE_ON_ERROR:
 
 # Stamps are named by content, since a file's time misses deletions and restored copies.
@@ -64,6 +65,35 @@ $(COMBENCH_LLVM_BUILDS)/%/bin/opt:
 	@[ -n '$(CONDA)' ] || { echo 'LLVM $* comes from conda-forge: install micromamba.' >&2; exit 2; }
 	$(CONDA) create --yes --quiet --prefix $(COMBENCH_LLVM_BUILDS)/$* --override-channels \
 		--channel conda-forge llvm-tools=$* $(if $(filter 10,$*),clang=10) >&2
+
+# `check` measures each corpus that has a baseline. To add one: make baseline BASELINES=zstd
+BASELINES ?= $(or $(notdir $(wildcard results/baselines/*)),sqlite)
+FORMAT    ?= text
+# Findings (status 1) are for the comparison to judge.
+measure_counts = $(COMBENCH) run $$name --out results/check/$$name $(ARGS) >/dev/null \
+	|| [ $$? = 1 ] || exit 2
+
+check: $(PACKAGE)
+	@status=0; for name in $(BASELINES); do $(measure_counts); \
+		$(COMBENCH) compare results/baselines/$$name results/check/$$name --exact \
+		--format $(FORMAT) || status=$$?; echo; done; exit $$status
+
+baseline: $(PACKAGE)
+	@for name in $(BASELINES); do $(measure_counts); \
+		$(COMBENCH) baseline results/check/$$name --out results/baselines/$$name || exit 2; done
+
+# Saves its times, and compares them with the latest that were saved.
+microbench: $(PACKAGE) $(DECLARED)-extras
+	$(BIN)/python -m pytest benchmarks --benchmark-autosave \
+		$(if $(wildcard .benchmarks/*/*.json),--benchmark-compare) $(ARGS)
+
+# A CORPUS on make's command line reaches the notebooks through the environment.
+NOTEBOOKS ?= $(wildcard analysis/*.ipynb)
+notebooks: $(PACKAGE) $(DECLARED)-extras
+	$(BIN)/python analysis/execute.py $(NOTEBOOKS) $(ARGS)
+
+glossary: $(PACKAGE)
+	$(BIN)/python -m combench.reports.glossary > docs/columns.md
 
 install: $(PACKAGE) $(DECLARED)-extras
 

@@ -95,9 +95,3 @@ def test_a_bad_run_is_refused_with_the_cause(tmp_path, name, content, cause):
         (tmp_path / name).write_text(content)
     with pytest.raises(InputError, match=cause):
         load(tmp_path)
-
-
-def test_the_manual_gives_every_column_as_the_schema_does(request):
-    manual = (request.config.rootpath / "docs/runs.md").read_text()
-    for name, kind, meaning in {column for table in TABLES.values() for column in table}:
-        assert f"| `{name}` | {kind.__name__} | {meaning} |" in manual

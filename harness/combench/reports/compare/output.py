@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 from dataclasses import asdict
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
 from combench.reports import render
-from combench.reports.compare.comparison import TABLE_COUNTS, Comparison, DriverComparison
 from combench.reports.compare.difference import FUNCTION_MEASURES
+from combench.reports.compare.drivers import TABLE_COUNTS, DriverComparison
 from combench.reports.compare.timing import MIN_SAMPLES, TimeVerdict, Timing
 from combench.reports.document import (
     COUNT,
@@ -26,6 +26,9 @@ from combench.reports.parts import Part, caveats_of, is_pipeline, scenario_of
 from combench.reports.provenance import facts_of
 from combench.reports.summary import finding_listing
 from combench.reports.table import FIELDS
+
+if TYPE_CHECKING:
+    from combench.reports.compare.comparison import Comparison
 
 # Longer and failed functions are listed this far even when `top` asks for fewer.
 ALWAYS_LISTED = 200
@@ -61,7 +64,7 @@ TOTAL_FIELDS = {
 }
 
 
-def format_comparison(comparison: Comparison, format: ReportFormat, top: int | None) -> str:
+def format_comparison(comparison: "Comparison", format: ReportFormat, top: int | None) -> str:
     """`top` is how many functions and rules to list, or None for all."""
     if format is ReportFormat.JSON:
         return render.as_json(_as_data(comparison, top))
@@ -73,7 +76,7 @@ def format_comparison(comparison: Comparison, format: ReportFormat, top: int | N
     return render.as_text([*details, verdict])
 
 
-def _verdict_section(comparison: Comparison) -> Section:
+def _verdict_section(comparison: "Comparison") -> Section:
     gate = comparison.gate
     if not comparison.passed:
         title = "Verdict: counts differ" if gate.exact else "Verdict: regression"
@@ -198,7 +201,7 @@ def _change(base: Any, new: Any) -> str:
     return f"{base:,}" if base == new else f"{base:,} -> {new:,} ({new - base:+,})"
 
 
-def _as_data(comparison: Comparison, top: int | None) -> dict[str, Any]:
+def _as_data(comparison: "Comparison", top: int | None) -> dict[str, Any]:
     return {
         "passed": comparison.passed,
         "regressions": comparison.regressions,

@@ -6,7 +6,6 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import PercentFormatter
 
 from combench.reports import measures
 from combench.reports.parts import caveats_of, parts_of
@@ -86,9 +85,7 @@ def _draw_stack(
     axes.set_xlim(0, start.max() * 1.25 or 1)
     axes.grid(axis="y", visible=False)
     if start.any():
-        axes.legend(
-            loc="lower left", bbox_to_anchor=(0, 1), ncols=len(colours), **_TIGHT_LEGEND
-        )
+        axes.legend(loc="lower left", bbox_to_anchor=(0, 1), ncols=len(colours), **_TIGHT_LEGEND)
 
 
 def _draw_cloud(axes: Axes, rows: pd.DataFrame, look: Look) -> None:

@@ -3,13 +3,12 @@
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
-from matplotlib.colors import LogNorm
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from combench.reports import measures
-from combench.reports.parts import Part, parts_of
-from combench.reports.plots.style import canvas, caption, looks, plain_numbers, say_missing
+from combench.reports.parts import parts_of
+from combench.reports.plots.style import canvas, looks, plain_numbers, say_missing
 from combench.runs.stored import Run
 
 # With more than this, the bars are too narrow for their numbers.
