@@ -2,7 +2,7 @@
 
 import pytest
 from synthetic_run import CLANG_EXECUTIONS, write_synthetic_run
-from test_running import command, warm
+from timing import command, warm
 
 import combench
 from combench import plots

@@ -2,25 +2,16 @@
 
 import json
 import subprocess
-import sys
 from functools import partial
 
 import pytest
 import sized_modules
+from timing import command, warm
 
 import combench
 from combench.corpus.cache import clear_cache
 
 TINY = sized_modules.instructions(8)
-
-
-def command(*arguments):
-    words = [sys.executable, "-m", "combench", *map(str, arguments)]
-    return partial(subprocess.run, words, check=True, capture_output=True)
-
-
-def warm(benchmark, call, rounds=3):
-    return benchmark.pedantic(call, rounds=rounds, warmup_rounds=1)
 
 
 def cold(benchmark, call):

@@ -123,6 +123,8 @@ def test_a_pipeline_pairs_whole_functions(make_run, execution):
     comparison = compare(base, new)
     counts = comparison.drivers[0].counts
     assert comparison.passed
+    by_stage = comparison.drivers[0].breakdown("stage")
+    assert by_stage.values.tolist() == [["1", 2, 4, 1, 1], ["3", 1, 1, 1, 1]]
     assert counts.vanished.head()["function"].tolist() == ["inlined"]
     assert counts.appeared.head()["function"].tolist() == ["clone"]
     assert totals_of(comparison).loc["instructions_left", ["base", "new"]].tolist() == [9, 8]

@@ -30,7 +30,7 @@ def test_json_has_one_object_per_corpus_and_driver(two_drivers, cli):
         common | python | {"average": pytest.approx(7 / 3)},
         common | {"driver": "llvm", "max_iterations": 3, "iterations": 6, "average": 2},
     ]
-    assert "llvm: Built with assertions." in result.stderr
+    assert "python, llvm: Built with assertions." in result.stderr
 
 
 def test_runs_and_variants_get_a_column_where_they_tell_rows_apart(make_run, execution):
@@ -98,7 +98,7 @@ def test_the_summary_has_histogram_agreement_costliest_and_caveats(two_drivers):
     assert ["python", "llvm", "3", "66.67%", "100.00%", "100.00%"] in rows
     costliest = rows.index(["foo::bar()", "10", "4", "2,000.00", "3", "3.00"])
     assert [row[0] for row in rows[costliest + 1 : costliest + 3]] == ["g", "f"]
-    assert ["llvm:", "Built", "with", "assertions."] in rows
+    assert ["python,", "llvm:", "Built", "with", "assertions."] in rows
 
 
 def test_the_summary_names_findings(make_run, execution):

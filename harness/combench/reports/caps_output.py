@@ -6,6 +6,7 @@ from combench.reports import render
 from combench.reports.caps import CapAdvice, was_capped
 from combench.reports.document import COUNT, Field, Grid, Section
 from combench.reports.options import ReportFormat
+from combench.reports.parts import caveats_of
 
 FIELDS = {
     "cap": Field("Cap", COUNT),
@@ -50,7 +51,7 @@ def _notes(advice: CapAdvice) -> Iterator[str]:
         yield "Each cap is a run of its own, so times are single samples."
     if was_capped(advice.part):
         yield "The run had a cap itself. What lies beyond that cap is in none of these figures."
-    yield from advice.part.caveats
+    yield from caveats_of([advice.part])
 
 
 def _as_data(advice: CapAdvice, max_loss: float) -> dict[str, object]:

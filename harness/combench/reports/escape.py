@@ -28,7 +28,9 @@ def printable(text: str) -> str:
 
 
 def markdown(text: str) -> str:
-    return _MARKDOWN.sub(r"\\\g<0>", printable(text)).translate(_ENTITIES)
+    escaped = _MARKDOWN.sub(r"\\\g<0>", printable(text)).translate(_ENTITIES)
+    # An arrow closes no tag, since none can open, and is easier to read in the source.
+    return escaped.replace(" -&gt; ", " -> ")
 
 
 def latex(text: str) -> str:

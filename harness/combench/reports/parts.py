@@ -32,12 +32,8 @@ class Part:
 
     @property
     def label(self) -> str:
-        return label_of(self.driver, self.variant)
-
-    @property
-    def caveats(self) -> list[str]:
-        """What must be said wherever this driver's times are shown."""
-        return [f"{self.label}: {note}" for note in self.details.get("notes", [])]
+        """The name under which the driver is shown, and by which `RUN:DRIVER` picks it."""
+        return f"{self.driver}:{self.variant}" if self.variant else self.driver
 
     @property
     def inputs(self) -> pd.DataFrame:
@@ -85,13 +81,13 @@ def parts_of(run: Run) -> list[Part]:
     ]
 
 
-def label_of(driver: str, variant: str) -> str:
-    """The name under which a driver is shown, and by which `RUN:DRIVER` picks it."""
-    return f"{driver}:{variant}" if variant else driver
-
-
 def caveats_of(parts: Sequence[Part]) -> list[str]:
-    return list(dict.fromkeys(caveat for part in parts for caveat in part.caveats))
+    """What must be said wherever these drivers' figures are shown, each thing once."""
+    labels: dict[str, dict[str, None]] = {}
+    for part in parts:
+        for note in part.details.get("notes", []):
+            labels.setdefault(note, {})[part.label] = None
+    return [f"{', '.join(names)}: {note}" for note, names in labels.items()]
 
 
 def scenario_of(run: Run) -> str:

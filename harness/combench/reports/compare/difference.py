@@ -50,6 +50,11 @@ class Difference:
     only_in_base: list[str]
     only_in_new: list[str]
 
+    @property
+    def are_identical(self) -> bool:
+        lists = self.moved, self.appeared, self.vanished, self.failed, self.mended
+        return not any(len(each) for each in lists)
+
 
 @dataclass(frozen=True)
 class _Matching:

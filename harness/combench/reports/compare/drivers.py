@@ -38,6 +38,19 @@ class DriverComparison:
         rows = rows.astype(dict.fromkeys(TABLE_COUNTS[:-1], "Int64"))
         return rows.sort_index(kind="stable", ignore_index=True)[["name", "side", *TABLE_COUNTS]]
 
+    def breakdown(self, column: str) -> pd.DataFrame:
+        """Executions and iterations on both sides, for each `stage` or count of `iterations`."""
+        sides = []
+        for name, part in {"base": self.base, "new": self.new}.items():
+            groups = part.column("executions", "iterations").groupby(
+                part.column("executions", column)
+            )
+            counts = pd.DataFrame({"executions": groups.size(), "iterations": groups.sum()})
+            sides.append(counts.set_axis(list(counts.index)).add_suffix(f"_{name}"))
+        rows = pd.concat(sides, axis=1).fillna(0).astype(int)
+        rows = rows.sort_index() if column == "iterations" else rows
+        return rows.reset_index(names="group")
+
 
 def compare_drivers(base: Part, new: Part, gate: Gate) -> DriverComparison:
     times = timing(base, new, gate.time_threshold / 100)

@@ -71,7 +71,7 @@ def _select(side: Side) -> tuple[list[Part], bool]:
     if not wanted:
         return parts, False
     picked = [part for part in parts if wanted == part.label]
-    picked = picked or [part for part in parts if wanted in (part.driver, part.variant)]
+    picked = picked or [p for p in parts if wanted in (p.driver, p.variant, p.details.get("opt"))]
     if not picked:
         labels = ", ".join(part.label for part in parts)
         raise InputError(f"{path} has no driver {wanted!r}. It has: {labels}.")
