@@ -60,7 +60,7 @@ reproduce: $(PACKAGE) $(LLVM_10)/opt
 
 llvm-builds: $(foreach major,10 16 22,$(COMBENCH_LLVM_BUILDS)/$(major)/bin/opt)
 
-CONDA ?= $(firstword $(shell command -v micromamba; command -v mamba; command -v conda))
+CONDA ?= $(shell command -v micromamba || command -v mamba || command -v conda || true)
 $(COMBENCH_LLVM_BUILDS)/%/bin/opt:
 	@[ -n '$(CONDA)' ] || { echo 'LLVM $* comes from conda-forge: install micromamba.' >&2; exit 2; }
 	$(CONDA) create --yes --quiet --prefix $(COMBENCH_LLVM_BUILDS)/$* --override-channels \
