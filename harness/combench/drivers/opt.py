@@ -1,6 +1,5 @@
 """The user's `opt`: by the probe where it has symbols, or else by its pass manager's log."""
 
-import re
 import subprocess
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -10,7 +9,7 @@ from combench.drivers.protocol import Shard, Snapshot
 from combench.drivers.real import Meter, cached_symbols, probe_notes, whole_module
 from combench.errors import InputError
 from combench.llvm import known_answer, pass_manager
-from combench.llvm.formats import is_bitcode
+from combench.llvm.formats import is_bitcode, producer_major
 from combench.llvm.opt import Opt
 from combench.llvm.pass_manager import PassManagerMeter
 from combench.llvm.plan import Plan
@@ -79,16 +78,16 @@ class OptDriver:
         return f"{self.opt.name} (LLVM {self.opt.major})"
 
     def _read_any(self, corpus: str, modules: list[Path]) -> None:
-        complaint = ""
-        for module in modules:
-            result = self.opt.run(["-disable-verify", "-disable-output"], module.read_bytes())
+        refusals = []
+        for module in map(Path.read_bytes, modules):
+            result = self.opt.run(["-disable-verify", "-disable-output"], module)
             if result.returncode == 0:
                 return
-            complaint = complaint or gist(result.stderr)
-        if not modules:
+            refusals.append((gist(result.stderr), producer_major(module)))
+        if not refusals:
             return
-        producer = re.search(r"Producer: 'LLVM ?(\d+)", complaint)
-        written = f", which was written by LLVM {producer[1]}" if producer else ""
+        complaint, producer = refusals[0]
+        written = f", which was written by LLVM {producer}" if producer else ""
         raise InputError(
             f"{self._title} cannot read {corpus}{written}: {complaint}\n"
             "Name an opt of the input's release or later with --driver opt=PATH, "

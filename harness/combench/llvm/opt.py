@@ -84,6 +84,9 @@ class Opt:
                 f"{self.name} refuses its options: {gist(result.stderr)}\n"
                 "Check --passes and --opt-arg against its --help."
             )
+        # Only the predefined pipelines, such as default<O2>, run it without naming it.
+        if passes and not re.search(r"(?<!aggressive-)instcombine|<O[123sz]", passes):
+            raise InputError(f"--passes {passes} has no instcombine, so nothing would be measured.")
 
 
 def find_opt(name: str | None = None) -> Opt:

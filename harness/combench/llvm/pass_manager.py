@@ -65,10 +65,11 @@ class PassManagerMeter:
                 process.end_input()
                 attempt = process.follow(log, process.stderr, self.plan.limits.timeout, len(module))
             too_few = [index for index in log.unsettled if copies[index] < caps[index]]
-            if not too_few:
-                return attempt
             for index in too_few:
                 copies[index] = min(copies[index] * _COPIES, caps[index])
+            # After a hang another attempt follows anyway, which need not wait for it again.
+            if not too_few or (attempt.fault and attempt.fault.execution):
+                return attempt
 
     @property
     def _skips_repeated_runs(self) -> bool:
@@ -86,7 +87,7 @@ class PassManagerMeter:
         )
         return [
             *self.opt.command,
-            f"-passes=forceattrs,{expanded}",
+            f"-passes=name-anon-globals,forceattrs,{expanded}",
             *(
                 f"-force-attribute={each.function}:{attribute}"
                 for each in exclusions

@@ -1,6 +1,8 @@
 """Makes the three snapshots of the `staged` scenario from unoptimised bitcode."""
 
+from collections.abc import Iterator
 from functools import partial
+from itertools import count
 from pathlib import Path
 from typing import NamedTuple
 
@@ -107,7 +109,23 @@ def _load(source: Path) -> list[str]:
     module = read_module(source)
     functions = [function for function in module.functions if not function.is_declaration]
     _loaded = _Loaded(module, target_machine(module), functions)
-    return [function.name for function in functions]
+    return list(_names(module))
+
+
+def _names(module: llvm.ModuleRef) -> Iterator[str]:
+    """Of the definitions. LLVM numbers what has no name, starting with the variables."""
+    numbers = count(sum(not _name(variable) for variable in module.global_variables))
+    for function in module.functions:
+        name = _name(function) or str(next(numbers))
+        if not function.is_declaration:
+            yield name
+
+
+def _name(value: llvm.ValueRef) -> str:
+    try:
+        return str(value.name)
+    except UnicodeDecodeError as error:
+        return error.object.decode(errors="backslashreplace")
 
 
 def _combine(index: int) -> None:

@@ -33,11 +33,13 @@ rpc.exports = {
   survey(patterns) {
     const modules = Process.enumerateModules().filter((each, i) => i === 0 || /llvm/i.test(each.name));
     const wanted = Object.entries(patterns).map(([role, pattern]) => [role, new RegExp(pattern)]);
-    const anyWanted = new RegExp(Object.values(patterns).join("|"));
+    // Sticky, or the engine would try every position of each of 200,000 names.
+    const anyWanted = new RegExp(Object.values(patterns).join("|"), "y");
     const found = {};
     for (const module of modules) {
       for (const { name, address, section } of module.enumerateSymbols()) {
         if (!section || !anyWanted.test(name)) continue;
+        anyWanted.lastIndex = 0;
         const [role] = wanted.find(([, pattern]) => pattern.test(name));
         const offset = Number(address.sub(module.base));
         found[role] = { file: module.path, offset, name };
