@@ -1,5 +1,7 @@
 """Fixtures that the tests of several packages share."""
 
+import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -40,3 +42,24 @@ def counts():
         }
 
     return of
+
+
+@pytest.fixture(scope="session")
+def real_driver():
+    """The `--driver` for "llvm", for a conda-forge build such as "16", or for "stripped-19"."""
+
+    def named(build):
+        if build == "llvm":
+            return build
+        major = build.removeprefix("stripped-")
+        if major != build:
+            opt, remedy = f"opt-{major}", f"install Debian's llvm-{major}"
+        else:
+            builds = os.environ.get("COMBENCH_LLVM_BUILDS", Path(__file__).parents[1] / ".llvm")
+            opt, remedy = f"{builds}/{major}/bin/opt", "run make llvm-builds"
+        if shutil.which(opt) is None:
+            give_up = pytest.fail if "COMBENCH_REQUIRE_LLVM" in os.environ else pytest.skip
+            give_up(f"no opt {build}: {remedy}")
+        return f"opt={opt}"
+
+    return named
