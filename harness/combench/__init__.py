@@ -8,6 +8,7 @@ from combench.errors import InputError
 if TYPE_CHECKING:
     from combench.api import combine, run
     from combench.caps_advice import caps
+    from combench.diagnose.generators import generate
     from combench.reports.compare.comparison import compare
     from combench.reports.history import history
     from combench.reports.page.build import report
@@ -21,6 +22,7 @@ __all__ = [
     "caps",
     "combine",
     "compare",
+    "generate",
     "history",
     "load",
     "report",
@@ -34,6 +36,7 @@ _HOMES = {
     "caps": "combench.caps_advice",
     "combine": "combench.api",
     "compare": "combench.reports.compare.comparison",
+    "generate": "combench.diagnose.generators",
     "history": "combench.reports.history",
     "load": "combench.runs.stored",
     "report": "combench.reports.page.build",

@@ -7,7 +7,18 @@ import traceback
 
 import typer
 
-from combench.cli import caps, combine, compare, conformance, corpus, history, report, run, table
+from combench.cli import (
+    caps,
+    combine,
+    compare,
+    conformance,
+    corpus,
+    generate,
+    history,
+    report,
+    run,
+    table,
+)
 from combench.errors import InputError, explain_os_errors
 
 # Plain help, because importing rich takes longer than all the rest of `--help`.
@@ -36,6 +47,7 @@ app.command()(compare.baseline)
 app.command()(history.history)
 app.command()(report.report)
 app.command()(caps.caps)
+app.command()(generate.generate)
 app.command()(conformance.conformance)
 app.add_typer(corpus.app, name="corpus")
 

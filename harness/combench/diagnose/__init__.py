@@ -1,0 +1,1 @@
+"""Why a function iterates, the smallest input that shows it, and inputs that stress."""
