@@ -58,7 +58,9 @@ def _binary(opcode: int, left: int, right: int, type: Type) -> int | None:
             return integers.quotient(left, right)
         return integers.remainder(left, right)
     if op.is_bitwise(opcode):
-        return left & right if opcode == op.AND else left | right if opcode == op.OR else left ^ right
+        return (
+            left & right if opcode == op.AND else left | right if opcode == op.OR else left ^ right
+        )
     return left + right if opcode == op.ADD else left - right if opcode == op.SUB else left * right
 
 
@@ -167,7 +169,9 @@ def _float_cast(opcode: int, source: Value, type: Type) -> Value | None:
     return constants.integer(type, int(number))
 
 
-def _float_operation(opcode: int, type: Type, operands: list[Value], predicate: int) -> Value | None:
+def _float_operation(
+    opcode: int, type: Type, operands: list[Value], predicate: int
+) -> Value | None:
     left, right = constants.float_value(operands[0]), constants.float_value(operands[-1])
     if opcode == op.FCMP:
         outcome = pr.UNORDERED

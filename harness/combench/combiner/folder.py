@@ -58,7 +58,9 @@ class Folder:
             self.at_operand.add_call(started)
         return folded
 
-    def evaluate(self, opcode: int, type: Type, operands: list[Value], predicate: int) -> Value | None:
+    def evaluate(
+        self, opcode: int, type: Type, operands: list[Value], predicate: int
+    ) -> Value | None:
         """Fold an operation that a rule or fold is about to build."""
         if not operands[-1].is_constant() and opcode != op.SELECT:
             return None

@@ -2,7 +2,8 @@
 
 from combench.combiner.inversion import is_free_to_invert
 from combench.combiner.rewriter import Rewriter
-from combench.facts import bounds, non_zero as zeros, poison
+from combench.facts import bounds, poison
+from combench.facts import non_zero as zeros
 from combench.facts.known_bits import known_bits
 from combench.facts.retyping import is_worth_retyping
 from combench.facts.sign_bits import sign_bits as count_sign_bits

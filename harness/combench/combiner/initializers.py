@@ -46,7 +46,7 @@ class Initializers:
         whole = self.content(base)
         if whole is None or whole.type.kind != types.ARRAY or whole.type.members[0].width != 8:
             return None
-        return self._bytes(whole, offset, whole.type.size) if 0 <= offset else None
+        return self._bytes(whole, offset, whole.type.size) if offset >= 0 else None
 
     def _member_at(self, aggregate: Value, offset: int) -> tuple[Value | None, int]:
         """The element or field that starts last at or before `offset`, with its own offset."""
@@ -90,7 +90,9 @@ class Initializers:
             if type.size_in_bits % 8:
                 return None
             is_big = self._module.types.layout.big_endian
-            spelled = constants.to_bits(part).to_bytes(type.store_size, "big" if is_big else "little")
+            spelled = constants.to_bits(part).to_bytes(
+                type.store_size, "big" if is_big else "little"
+            )
             return spelled[start:end]
         found = b""
         while start < end:

@@ -71,7 +71,9 @@ def inverted(rewriter: Rewriter, value: Value, depth: int) -> Value:
         was_and = is_logical_and(value)
         second = inverted(rewriter, second_truth(value), depth - 1)
         decided = constants.boolean(type, was_and)
-        return rewriter.build(opcode, type, [first, decided, second] if was_and else [first, second, decided])
+        return rewriter.build(
+            opcode, type, [first, decided, second] if was_and else [first, second, decided]
+        )
     dual = _OPPOSITE.get(opcode, op.OR if opcode == op.AND else op.AND)
     return rewriter.binary(dual, first, inverted(rewriter, operands[1], depth - 1))
 

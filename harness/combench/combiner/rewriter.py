@@ -6,7 +6,7 @@ from combench.combiner.worklist import Worklist
 from combench.facts.aliasing import Aliasing
 from combench.facts.conditions import Conditions
 from combench.facts.known_bits import DEFAULT_DEPTH
-from combench.ir import constants
+from combench.ir import constants, effects
 from combench.ir import flags as fl
 from combench.ir import opcodes as op
 from combench.ir import predicates as pr
@@ -101,6 +101,29 @@ class Rewriter:
             return value
         return self.build(op.TRUNC if type.width < value.type.width else extension, type, [value])
 
+    def gep(self, source_type: Type, operands: list[Value], flags: int) -> Value:
+        if all(operand.is_constant() for operand in operands):
+            return self.folder.address(constants.gep(source_type, operands, flags))
+        gep = self.insert(op.GETELEMENTPTR, operands[0].type, operands)
+        gep.source_type = source_type
+        gep.flags = flags
+        return gep
+
+    def add_bytes(self, pointer: Value, offset: Value, flags: int) -> Value:
+        return self.gep(self.module.types.integer(8), [pointer, offset], flags)
+
+    def load(self, type: Type, pointer: Value, alignment: int) -> Instruction:
+        load = self.insert(op.LOAD, type, [pointer])
+        load.alignment = alignment
+        load.effects = effects.READS
+        return load
+
+    def store(self, value: Value, pointer: Value, alignment: int) -> Instruction:
+        store = self.insert(op.STORE, self.module.types.void, [value, pointer])
+        store.alignment = alignment
+        store.effects = effects.WRITES
+        return store
+
     def copy(self, model: Instruction, operands: list[Value]) -> Instruction:
         instruction = self.insert(model.opcode, model.type, operands)
         instruction.copy_details(model)
@@ -144,6 +167,12 @@ class Rewriter:
         self.changing(instruction)
         instruction.call = call
         return True
+
+    def annotate(self, instruction: Instruction, call: CallSite) -> None:
+        """Add what a library function's contract says. As in LLVM, this asks for no new sweep."""
+        changed = self.changed
+        self.set_call(instruction, call)
+        self.changed = changed
 
     def set_attachments(self, instruction: Instruction, attachments: Attachments) -> None:
         self.changing(instruction)
@@ -212,6 +241,14 @@ class Rewriter:
             self.listener.replacing(instruction, value)
         self.push_users(instruction)
         instruction.replace_uses_with(value)
+        return True
+
+    def supersede(self, instruction: Instruction, successor: Value) -> bool:
+        """Replace `instruction` by one just made, which is visited after its new operands."""
+        self.replace(instruction, successor)
+        if isinstance(successor, Instruction):
+            self.worklist.remove(successor)
+            self.worklist.push(successor)
         return True
 
     def move(self, instruction: Instruction, before: Instruction) -> None:

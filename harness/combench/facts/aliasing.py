@@ -13,6 +13,8 @@ from combench.ir.types import UNSIZED
 from combench.ir.values import Instruction, Value
 
 MEMORY_INTRINSICS: Final = ("memcpy", "memmove", "memset")
+# The metadata that speaks of an access, whatever value it moves.
+ALIASING_KINDS: Final = ("tbaa", "alias.scope", "noalias")
 
 _MAX_USES_TO_EXPLORE: Final = 100
 
@@ -24,6 +26,25 @@ def address(access: Instruction) -> Value:
 
 def accessed_type(access: Instruction) -> types.Type:
     return access.type if access.opcode == op.LOAD else access.operands[0].type
+
+
+def is_plain(access: Instruction) -> bool:
+    return not access.flags & (fl.VOLATILE | fl.ATOMIC)
+
+
+def is_same_address(first: Value, second: Value) -> bool:
+    """Whether two pointers are one value, or are worked out in the same way."""
+    if first is second:
+        return True
+    if first.opcode != op.GETELEMENTPTR or second.opcode != op.GETELEMENTPTR:
+        return False
+    one, other = first.operands, second.operands
+    return (
+        one[0] is other[0]
+        and one[-1] is other[-1]
+        and first.source_type is second.source_type
+        and one == other
+    )
 
 
 class Aliasing:

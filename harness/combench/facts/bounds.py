@@ -83,6 +83,23 @@ def unsigned_bounds(value: Value, at: Instruction, depth: int) -> tuple[int, int
     )
 
 
+def is_nuw(opcode: int, left: Value, right: Value, at: Instruction, depth: int) -> bool:
+    """For `add`, `sub` or `mul`."""
+    if opcode == op.ADD:
+        return add_is_nuw(left, right, at, depth)
+    if opcode == op.SUB:
+        return sub_is_nuw(left, right, at, depth)
+    return mul_is_nuw(left, right, at, depth)
+
+
+def is_nsw(opcode: int, left: Value, right: Value, at: Instruction, depth: int) -> bool:
+    if opcode == op.ADD:
+        return add_is_nsw(left, right, at, depth)
+    if opcode == op.SUB:
+        return sub_is_nsw(left, right, at, depth)
+    return mul_is_nsw(left, right, at, depth)
+
+
 def add_is_nuw(left: Value, right: Value, at: Instruction, depth: int) -> bool:
     room = ~unsigned_bounds(right, at, depth)[1]
     return room != 0 and pr.holds(pr.ULE, unsigned_bounds(left, at, depth)[1], room)

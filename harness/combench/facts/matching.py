@@ -74,3 +74,8 @@ def is_min_max_select(value: Value) -> bool:
     left, right = compare.operands[0], compare.operands[1]
     picks = (first is left and second is right) or (first is right and second is left)
     return picks and not pr.is_equality(compare.predicate)
+
+
+def feeds_min_max(compare: Value) -> bool:
+    """Whether a compare's one use makes a minimum or maximum, which changing it would hide."""
+    return compare.uses == 1 and is_min_max_select(compare.first_user())

@@ -78,6 +78,30 @@ def underlying_object(pointer: Value) -> Value:
     return pointer
 
 
+def common_base(first: Value, second: Value) -> Value | None:
+    """The nearest pointer from which both are reached by GEPs."""
+    bases = [first]
+    while is_gep(bases[-1]) and len(bases) < MAX_STEPS:
+        bases.append(bases[-1].operands[0])
+    for _ in range(MAX_STEPS):
+        if second in bases:
+            return second
+        if not is_gep(second):
+            break
+        second = second.operands[0]
+    return None
+
+
+def geps_between(base: Value, pointer: Value) -> list[Value]:
+    """The GEPs that lead from `base` to `pointer`, in that order."""
+    chain: list[Value] = []
+    while pointer is not base:
+        chain.append(pointer)
+        pointer = pointer.operands[0]
+    chain.reverse()
+    return chain
+
+
 def object_size(pointer: Value) -> int:
     """The size of the alloca or global variable that `pointer` is, or `UNSIZED`."""
     if pointer.opcode == op.ALLOCA:

@@ -135,6 +135,26 @@ class Instruction(Value):
         self.call = model.call
         self.attachments = model.attachments
 
+    def does_as(self, other: Instruction) -> bool:
+        """Whether both are the same operation, whatever their operands and flags."""
+        return (
+            self.opcode == other.opcode
+            and self.type is other.type
+            and self.predicate == other.predicate
+            and len(self.operands) == len(other.operands)
+            and (self.opcode != op.GETELEMENTPTR or self.source_type is other.source_type)
+            and self.detail == other.detail
+        )
+
+    def is_like(self, other: Instruction) -> bool:
+        """Whether two pure instructions always give the same result."""
+        return (
+            self.does_as(other)
+            and self.flags == other.flags
+            and self.promises is other.promises
+            and self.operands == other.operands
+        )
+
     def set_operand(self, index: int, value: Value) -> None:
         self.operands[index].drop_use(self)
         self.operands[index] = value

@@ -1,0 +1,43 @@
+"""Fields taken out of aggregates."""
+
+from combench.combiner.rewriter import Rewriter
+from combench.facts.aliasing import is_plain
+from combench.ir import constants, types
+from combench.ir import flags as fl
+from combench.ir import opcodes as op
+from combench.ir.shapes import aggregate_indices
+from combench.ir.values import Instruction
+
+
+def extract_inserted(rewriter: Rewriter, extract: Instruction) -> bool:
+    aggregate = extract.operands[0]
+    if not isinstance(aggregate, Instruction):
+        return False
+    if aggregate.opcode == op.LOAD:
+        return _load_field(rewriter, extract, aggregate)
+    if aggregate.opcode != op.INSERTVALUE:
+        return False
+    taken, put = aggregate_indices(extract), aggregate_indices(aggregate)
+    if taken == put:
+        return rewriter.replace(extract, aggregate.operands[1])
+    shared = min(len(taken), len(put))
+    return taken[:shared] != put[:shared] and rewriter.set_operand(
+        extract, 0, aggregate.operands[0]
+    )
+
+
+def _load_field(rewriter: Rewriter, extract: Instruction, load: Instruction) -> bool:
+    """If one field is all that is used of a load, only that is loaded."""
+    if load.uses != 1 or not is_plain(load) or load.type.size == types.UNSIZED:
+        return False
+    type, offset = load.type, 0
+    for index in aggregate_indices(extract):
+        is_struct = type.kind == types.STRUCT
+        offset += type.offsets[index] if is_struct else index * type.members[0].size
+        type = type.members[index if is_struct else 0]
+    pointer = load.operands[0]
+    distance = constants.integer(rewriter.module.types.integer(pointer.type.index_width), offset)
+    alignment = load.alignment | offset
+    rewriter.place = load
+    field = rewriter.add_bytes(pointer, distance, fl.IN_BOUNDS)
+    return rewriter.replace(extract, rewriter.load(type, field, alignment & -alignment))

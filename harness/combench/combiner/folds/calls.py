@@ -1,0 +1,72 @@
+"""Calls of intrinsics with effects, and what is known of any call's arguments."""
+
+from combench.combiner.dead_code import LIFETIME_MARKERS
+from combench.combiner.folds.block_copies import block_copy
+from combench.combiner.rewriter import Rewriter
+from combench.facts.aliasing import MEMORY_INTRINSICS
+from combench.facts.known_bits import known_bits
+from combench.facts.matching import is_logical_and, second_truth
+from combench.facts.non_zero import is_non_zero
+from combench.ir import constants, types
+from combench.ir import opcodes as op
+from combench.ir.values import Instruction
+
+
+def intrinsic_call(rewriter: Rewriter, call: Instruction) -> bool:
+    intrinsic = call.intrinsic()
+    if not intrinsic:
+        return False
+    if intrinsic == "lifetime.end":
+        return _empty_lifetime(rewriter, call)
+    if intrinsic in MEMORY_INTRINSICS:
+        return block_copy(rewriter, call)
+    if intrinsic == "assume":
+        return _assume(rewriter, call)
+    if intrinsic == "is.constant" and call.operands[0].opcode in (op.INT, op.FLOAT, op.NULL):
+        return rewriter.replace(call, constants.boolean(call.type, True))
+    return False
+
+
+def _empty_lifetime(rewriter: Rewriter, end: Instruction) -> bool:
+    """A lifetime in which nothing happens but other markers."""
+    if any(name.startswith("sanitize_") for name in end.block.function.behaviour.names):
+        return False
+    step = end.previous
+    while step is not None and step.intrinsic() in LIFETIME_MARKERS:
+        if step.intrinsic() == "lifetime.start" and step.operands[0] is end.operands[0]:
+            rewriter.erase(step)
+            return rewriter.erase(end)
+        step = step.previous
+    return False
+
+
+def _assume(rewriter: Rewriter, assume: Instruction) -> bool:
+    condition, call = assume.operands[0], assume.call
+    if call is None or call.bundles:
+        return False
+    if is_logical_and(condition):
+        for part in (condition.operands[0], second_truth(condition)):
+            rewriter.conditions.register(rewriter.copy(assume, [part, assume.operands[-1]]))
+        return rewriter.erase(assume)
+    if known_bits(condition, assume, rewriter.depth)[1]:
+        return rewriter.erase(assume)
+    # Its condition may have changed since it was noted.
+    rewriter.conditions.register(assume)
+    return False
+
+
+def non_null_arguments(rewriter: Rewriter, instruction: Instruction) -> bool:
+    call = instruction.call
+    assert call is not None
+    for index in range(len(call.arguments)):
+        argument = instruction.operands[index]
+        if argument.type.kind != types.POINTER or argument.opcode == op.NULL:
+            continue
+        stated = call.arguments[index]
+        if stated.nonnull or call.declared(index).nonnull or stated.text == "metadata":
+            continue
+        if stated.dereferenceable and not argument.type.address_space:
+            continue
+        if is_non_zero(argument, instruction, rewriter.depth):
+            call = call.with_argument(index, stated.adding("nonnull"))
+    return call is not instruction.call and rewriter.set_call(instruction, call)

@@ -1,0 +1,123 @@
+"""Calls of the C library's string functions."""
+
+from typing import Final
+
+from combench.combiner.rewriter import Rewriter
+from combench.facts.library import library_name
+from combench.facts.non_zero import is_non_zero
+from combench.facts.pointers import null_is_valid
+from combench.ir import constants, types
+from combench.ir import opcodes as op
+from combench.ir import predicates as pr
+from combench.ir.values import Instruction, Value
+
+# Each function's parameters: `p` for a pointer that it reads or writes through, `n` for their
+# length and `i` for another integer.
+_SIGNATURES: Final = {
+    "strlen": "p",
+    "strchr": "pi",
+    "strrchr": "pi",
+    "strcmp": "pp",
+    "strstr": "pp",
+    "strncmp": "ppn",
+    "memcmp": "ppn",
+    "bcmp": "ppn",
+    "memchr": "pin",
+}
+_INTRINSICS: Final = {"memcpy": "ppn", "memmove": "ppn", "memset": "pin"}
+_WHOLE_LENGTH: Final = ("memcmp", "bcmp", "memcpy", "memmove", "memset")
+
+
+def library_call(rewriter: Rewriter, instruction: Instruction) -> bool:
+    call = instruction.call
+    assert call is not None
+    if call.intrinsic:
+        if call.intrinsic in _INTRINSICS:
+            _note_accesses(rewriter, instruction, call.intrinsic, _INTRINSICS[call.intrinsic])
+        return False
+    name = call.name
+    if name not in _SIGNATURES or not library_name(instruction):
+        return False
+    if not _has_signature(instruction, _SIGNATURES[name]):
+        return False
+    result: Value | None = None
+    if instruction.type.width:
+        result = (
+            _length(rewriter, instruction)
+            if name == "strlen"
+            else _order(rewriter, instruction, name)
+        )
+    if result is not None:
+        rewriter.replace(instruction, result)
+        return rewriter.erase(instruction)
+    _note_accesses(rewriter, instruction, name, _SIGNATURES[name])
+    return False
+
+
+def _has_signature(instruction: Instruction, signature: str) -> bool:
+    kinds = [types.POINTER if letter == "p" else types.INTEGER for letter in signature]
+    return [operand.type.kind for operand in instruction.operands[:-1]] == kinds
+
+
+def _note_accesses(rewriter: Rewriter, instruction: Instruction, name: str, signature: str) -> None:
+    """A pointer that the function must go through is defined, and has bytes behind it."""
+    call, extent = instruction.call, 1
+    assert call is not None
+    if "n" in signature:
+        length = instruction.operands[2]
+        if not is_non_zero(length, instruction, rewriter.depth):
+            return
+        if name in _WHOLE_LENGTH and length.opcode == op.INT and length.number > 0:
+            extent = length.number
+    for index, letter in enumerate(signature):
+        stated = call.arguments[index]
+        if letter != "p" or stated.dereferenceable >= extent:
+            continue
+        if not null_is_valid(instruction.operands[index], instruction.block.function):
+            noted = stated.adding("noundef").adding("nonnull").adding(f"dereferenceable({extent})")
+            call = call.with_argument(index, noted)
+    if call is not instruction.call:
+        rewriter.annotate(instruction, call)
+
+
+def _string(rewriter: Rewriter, pointer: Value) -> bytes | None:
+    """The constant string at `pointer`, without its terminator."""
+    content = rewriter.folder.initializers.text_at(pointer) if pointer.is_constant() else None
+    return content.partition(b"\0")[0] if content is not None and 0 in content else None
+
+
+def _first_byte(rewriter: Rewriter, call: Instruction, pointer: Value) -> Value:
+    byte = rewriter.load(rewriter.module.types.integer(8), pointer, 1)
+    return rewriter.resize(byte, call.type, op.ZEXT)
+
+
+def _is_only_tested_for_zero(call: Instruction) -> bool:
+    return all(
+        user.opcode == op.ICMP and pr.is_equality(user.predicate) and user.operands[1].is_integer(0)
+        for user in call.users
+    )
+
+
+def _length(rewriter: Rewriter, call: Instruction) -> Value | None:
+    text = _string(rewriter, call.operands[0])
+    if text is not None:
+        return constants.integer(call.type, len(text))
+    return _first_byte(rewriter, call, call.operands[0]) if _is_only_tested_for_zero(call) else None
+
+
+def _order(rewriter: Rewriter, call: Instruction, name: str) -> Value | None:
+    if name not in ("strcmp", "strncmp", "memcmp", "bcmp"):
+        return None
+    left, right = call.operands[0], call.operands[1]
+    length = None if name == "strcmp" else call.operands[2]
+    if left is right or (length is not None and length.is_integer(0)):
+        return constants.zero(call.type)
+    if length is None:
+        first, second = _string(rewriter, left), _string(rewriter, right)
+        if first is not None and second is not None:
+            return constants.integer(call.type, int(first > second) - int(first < second))
+        return _first_byte(rewriter, call, left) if second == b"" else None
+    if length.is_integer(1):
+        first_byte = _first_byte(rewriter, call, left)
+        return rewriter.binary(op.SUB, first_byte, _first_byte(rewriter, call, right))
+    return None

@@ -1,0 +1,63 @@
+"""Adds the flags whose promises are known to hold."""
+
+from combench.combiner.rewriter import Rewriter
+from combench.facts import bounds
+from combench.facts.known_bits import is_non_negative, known_bits
+from combench.facts.sign_bits import sign_bits
+from combench.ir import flags as fl
+from combench.ir import opcodes as op
+from combench.ir.integers import high_bits, low_bits
+from combench.ir.values import Instruction
+
+
+def infer_no_wrap(rewriter: Rewriter, instruction: Instruction) -> bool:
+    opcode, flags, depth = instruction.opcode, instruction.flags, rewriter.depth
+    left, right = instruction.operands[0], instruction.operands[1]
+    if not flags & fl.NSW and bounds.is_nsw(opcode, left, right, instruction, depth):
+        flags |= fl.NSW
+    if not flags & fl.NUW and (
+        bounds.is_nuw(opcode, left, right, instruction, depth)
+        or (
+            opcode == op.MUL
+            and flags & fl.NSW
+            and is_non_negative(right, instruction, depth)
+            and is_non_negative(left, instruction, depth)
+        )
+    ):
+        flags |= fl.NUW
+    return rewriter.add_flags(instruction, flags)
+
+
+def infer_shift_flags(rewriter: Rewriter, shift: Instruction) -> bool:
+    if shift.flags in (fl.NO_WRAP, fl.EXACT):
+        return False
+    source, count, width = shift.operands[0], shift.operands[1], shift.type.width
+    if shift.opcode != op.SHL and source.opcode == op.SHL and source.operands[1] is count:
+        return rewriter.add_flags(shift, fl.EXACT)
+    most = ~known_bits(count, shift, rewriter.depth)[0]
+    if not 0 <= most < width:
+        most = width - 1
+    zeros = known_bits(source, shift, rewriter.depth)[0]
+    if shift.opcode != op.SHL:
+        return not low_bits(most, width) & ~zeros and rewriter.add_flags(shift, fl.EXACT)
+    flags = 0 if high_bits(most, width) & ~zeros else fl.NUW
+    if not shift.flags & fl.NSW and sign_bits(source, shift, rewriter.depth) > most:
+        flags |= fl.NSW
+    return rewriter.add_flags(shift, flags)
+
+
+def infer_cast_flags(rewriter: Rewriter, cast: Instruction) -> bool:
+    source, depth = cast.operands[0], rewriter.depth
+    if cast.opcode != op.TRUNC:
+        return (
+            not cast.flags & fl.NNEG
+            and source.type.width > 0
+            and is_non_negative(source, cast, depth)
+            and rewriter.add_flags(cast, fl.NNEG)
+        )
+    flags, width = cast.flags, cast.type.width
+    if not flags & fl.NSW and sign_bits(source, cast, depth) > source.type.width - width:
+        flags |= fl.NSW
+    if not flags & fl.NUW and known_bits(source, cast, depth)[0] >> width == -1:
+        flags |= fl.NUW
+    return rewriter.add_flags(cast, flags)

@@ -1,0 +1,164 @@
+"""Selects that no pattern of fixed operations describes."""
+
+from combench.combiner.rewriter import Rewriter
+from combench.combiner.speculation import identity_of, result_with
+from combench.facts.conditions import HOLDS, UNDECIDED
+from combench.facts.implication import decided_on_entry, implied
+from combench.facts.known_bits import known_bits
+from combench.facts.matching import is_logical, is_min_max_select, is_not
+from combench.facts.poison import can_make_poison, is_well_defined
+from combench.ir import constants, types
+from combench.ir import opcodes as op
+from combench.ir import predicates as pr
+from combench.ir.integers import fits_signed, fits_unsigned, unsigned
+from combench.ir.values import Instruction, Value
+
+
+def decide_select(rewriter: Rewriter, select: Instruction) -> bool:
+    condition, depth = select.operands[0], rewriter.depth
+    if condition.is_undefined():
+        return rewriter.replace(select, select.operands[2])
+    outcome = decided_on_entry(condition, select, depth)
+    if outcome == UNDECIDED and (condition.opcode == op.INT or condition.conditions is not None):
+        zeros, ones = known_bits(condition, select, depth)
+        if zeros | ones:
+            return rewriter.replace(select, select.operands[1 if ones else 2])
+    if outcome != UNDECIDED:
+        return rewriter.replace(select, select.operands[1 if outcome == HOLDS else 2])
+    for index in range(1, 3):
+        arm, other = select.operands[index], select.operands[3 - index]
+        if arm.opcode == op.POISON or (
+            arm.opcode == op.UNDEF and is_well_defined(other, select, depth)
+        ):
+            return rewriter.replace(select, other)
+        if arm.opcode == op.SELECT:
+            outcome = implied(condition, index == 1, arm.operands[0], depth)
+            if outcome != UNDECIDED:
+                return rewriter.set_operand(
+                    select, index, arm.operands[1 if outcome == HOLDS else 2]
+                )
+    return False
+
+
+def uninvert_condition(rewriter: Rewriter, select: Instruction) -> bool:
+    condition = select.operands[0]
+    if not is_not(condition) or is_logical(select):
+        return False
+    rewriter.set_operand(select, 0, condition.operands[0])
+    rewriter.swap_ways(select)
+    return True
+
+
+def _choose(rewriter: Rewriter, select: Instruction, first: Value, second: Value) -> Value:
+    """A new select on the same condition."""
+    chosen = rewriter.build(op.SELECT, first.type, [select.operands[0], first, second])
+    if isinstance(chosen, Instruction) and chosen is not first and chosen is not second:
+        chosen.attachments = select.attachments
+    return chosen
+
+
+def hoist_shared_operation(rewriter: Rewriter, select: Instruction) -> bool:
+    """Arms that differ in one operand become one operation on a select."""
+    first, second = select.operands[1], select.operands[2]
+    opcode = first.opcode
+    if opcode != second.opcode or first.uses != 1 or second.uses != 1:
+        return False
+    if opcode > op.ADDRSPACECAST and opcode != op.GETELEMENTPTR:
+        return False
+    assert isinstance(first, Instruction)
+    assert isinstance(second, Instruction)
+    if not first.does_as(second) or len(first.operands) > 2 or is_min_max_select(select):
+        return False
+    operands, others = first.operands.copy(), second.operands.copy()
+    if op.is_commutative(opcode) and (operands[0] is others[1] or operands[1] is others[0]):
+        others.reverse()
+    index = len(operands) - 1 if operands[0] is others[0] else 0
+    if len(operands) == 2 and operands[1 - index] is not others[1 - index]:
+        return False
+    # A poison condition must not reach a divisor, where it would be undefined behaviour.
+    if op.is_division(opcode) or operands[index].type is not others[index].type:
+        return False
+    if types.VECTOR in (select.type.kind, operands[index].type.kind):
+        return False
+    operands[index] = _choose(rewriter, select, operands[index], others[index])
+    merged = rewriter.copy(first, operands)
+    merged.flags &= second.flags
+    return rewriter.supersede(select, merged)
+
+
+def select_operand_instead(rewriter: Rewriter, select: Instruction) -> bool:
+    """`c ? x + y : x` is `x + (c ? y : 0)`."""
+    for index in range(1, 3):
+        operation, plain = select.operands[index], select.operands[3 - index]
+        opcode = operation.opcode
+        if opcode > op.XOR or op.is_division(opcode) or operation.uses != 1 or plain.is_constant():
+            continue
+        left, right = operation.operands[0], operation.operands[1]
+        if right is plain and op.is_commutative(opcode):
+            left, right = right, left
+        identity = identity_of(opcode)
+        if left is not plain or identity is None:
+            continue
+        # A choice of two constants pays only if it is an extension of the condition.
+        if right.is_constant() and not (
+            right.opcode == op.INT and abs(right.number) + abs(identity) == 1
+        ):
+            continue
+        neutral = constants.integer(select.type, identity)
+        arms = (right, neutral) if index == 1 else (neutral, right)
+        chosen = _choose(rewriter, select, arms[0], arms[1])
+        return rewriter.rebuild(select, opcode, [plain, chosen], operation.flags)
+    return False
+
+
+def narrow_select(rewriter: Rewriter, select: Instruction) -> bool:
+    """Chooses before extending, in the type that the condition compares."""
+    condition = select.operands[0]
+    for index in range(1, 3):
+        extension, constant = select.operands[index], select.operands[3 - index]
+        if extension.opcode not in (op.ZEXT, op.SEXT) or constant.opcode != op.INT:
+            continue
+        source = extension.operands[0]
+        width = source.type.width
+        matches = op.is_compare(condition.opcode) and condition.operands[0].type is source.type
+        if extension.opcode == op.SEXT:
+            fits = fits_signed(constant.number, width)
+        else:
+            fits = fits_unsigned(unsigned(constant.number, select.type.width), width)
+        if fits and extension.uses == 1 and (matches or width == 1):
+            narrow = constants.integer(source.type, constant.number)
+            arms = (source, narrow) if index == 1 else (narrow, source)
+            chosen = _choose(rewriter, select, arms[0], arms[1])
+            return rewriter.rebuild(select, extension.opcode, [chosen])
+    return False
+
+
+def substitute_equal(rewriter: Rewriter, select: Instruction) -> bool:
+    """In the arm where a value equals a constant, it is that constant."""
+    condition = select.operands[0]
+    if condition.opcode != op.ICMP or not pr.is_equality(condition.predicate):
+        return False
+    value, constant = condition.operands[0], condition.operands[1]
+    if constant.opcode not in (op.INT, op.NULL) or value.type.kind == types.VECTOR:
+        return False
+    index = 1 if condition.predicate == pr.EQ else 2
+    arm, other = select.operands[index], select.operands[3 - index]
+    known = _given(rewriter, select, arm, value, constant)
+    is_tame = not isinstance(other, Instruction) or not can_make_poison(other)
+    if is_tame and _given(rewriter, select, other, value, constant) is (known or arm):
+        return rewriter.replace(select, other)
+    return known is not None and known is not arm and rewriter.set_operand(select, index, known)
+
+
+def _given(
+    rewriter: Rewriter, select: Instruction, arm: Value, value: Value, constant: Value
+) -> Value | None:
+    """The constant that `arm` is when `value` is `constant`."""
+    if arm is value:
+        return constant
+    if not isinstance(arm, Instruction) or arm.opcode > op.ICMP or value not in arm.operands:
+        return None
+    operands = [constant if operand is value else operand for operand in arm.operands]
+    if not all(operand.is_constant() for operand in operands):
+        return None
+    return result_with(rewriter, arm, operands, select)
