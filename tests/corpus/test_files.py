@@ -41,6 +41,14 @@ def test_a_broken_file_in_a_folder_spares_the_others(tmp_path, admitted, functio
     assert sorted(corpus.rejected) == ["cut.bc", "gone.bc"]
 
 
+def test_a_file_with_several_names_counts_once_and_a_copy_counts_again(tmp_path, admitted):
+    for name in ("a.ll", "copy.ll"):
+        (tmp_path / name).write_text(text_of("a"))
+    (tmp_path / "hard.ll").hardlink_to(tmp_path / "a.ll")
+    (tmp_path / "soft.ll").symlink_to("a.ll")
+    assert [module.name for module in admitted(tmp_path).modules] == ["a.ll", "copy.ll"]
+
+
 def test_text_as_windows_saves_it_is_the_clean_file(tmp_path, admitted):
     (tmp_path / "clean.ll").write_text(text_of("f"))
     (tmp_path / "saved.ll").write_text(text_of("f"), encoding="utf-8-sig", newline="\r\n")

@@ -27,7 +27,7 @@ _NATIVE = (
 def corpus_at(path: Path) -> Corpus:
     finder = _Finder(str(path))
     if path.is_dir():
-        for file in _walk(path):
+        for file in _each_once(_walk(path)):
             finder.add(file.relative_to(path).as_posix(), file)
         if not (finder.corpus.modules or finder.corpus.rejected):
             raise InputError(f"{path} holds no file that ends in {', '.join(_SUFFIXES)}.")
@@ -50,6 +50,20 @@ def _walk(folder: Path) -> Iterator[Path]:
         folders[:] = sorted(f for f in folders if Path(parent, f).absolute() != cache_root())
         paths = (Path(parent, name) for name in sorted(files) if name.lower().endswith(_SUFFIXES))
         yield from (path for path in paths if not path.is_fifo())
+
+
+def _each_once(paths: Iterator[Path]) -> Iterator[Path]:
+    """Builds link a library under a second name, as Cargo does, and it must not count twice."""
+    seen = set()
+    for path in paths:
+        try:
+            status = path.stat()
+        except OSError:
+            yield path  # to be rejected, with the cause
+            continue
+        if (identity := (status.st_dev, status.st_ino)) not in seen:
+            seen.add(identity)
+            yield path
 
 
 class _Finder:
