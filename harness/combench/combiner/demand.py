@@ -68,7 +68,8 @@ class Demand:
     def _stand_in(self, value: Instruction, demanded: int, depth: int) -> Value | None:
         """For a value that others use, so that it must stay as it is."""
         opcode = value.opcode
-        if not op.is_bitwise(opcode) and opcode > op.SUB:
+        is_closed = value.uses > self._rewriter.max_inner_uses
+        if is_closed or (not op.is_bitwise(opcode) and opcode > op.SUB):
             self.known = known_bits(value, self._at, depth)
             return self._as_constant(value, demanded)
         left = known_bits(value.operands[0], self._at, depth - 1)

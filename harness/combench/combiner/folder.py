@@ -54,7 +54,7 @@ class Folder:
         folded = self._folded_operands.get(constant)
         if folded is None:
             started = perf_counter()
-            self._folded_operands[constant] = folded = self._expression(constant)
+            self._folded_operands[constant] = folded = self.expression(constant)
             self.at_operand.add_call(started)
         return folded
 
@@ -85,13 +85,17 @@ class Folder:
         operands = instruction.operands
         if not operands or not all(operand.is_constant() for operand in operands):
             return None
-        operands = [self._expression(operand) for operand in operands]
+        operands = [self.refolded(operand) for operand in operands]
         if instruction.opcode != op.PHI:
             return self.with_operands(instruction, operands)
         defined = [operand for operand in operands if not operand.is_undefined()]
         if not defined:
             return constants.undef(instruction.type)
         return defined[0] if all(operand is defined[0] for operand in defined) else None
+
+    def refolded(self, operand: Value) -> Value:
+        """An operand as folding its instruction sees it."""
+        return self.expression(operand)
 
     def _extract(self, instruction: Instruction, aggregate: Value) -> Value | None:
         for index in aggregate_indices(instruction):
@@ -105,12 +109,12 @@ class Folder:
             aggregate = members[index]
         return aggregate
 
-    def _expression(self, constant: Value) -> Value:
+    def expression(self, constant: Value) -> Value:
         if constant.opcode not in _EXPRESSIONS:
             return constant
         if constant.opcode == op.CONSTANT_GEP:
             return self.address(constant)
-        source = self._expression(constant.operands[0])
+        source = self.expression(constant.operands[0])
         return evaluate(constant.number, constant.type, [source], 0) or constant
 
     def address(self, gep: Value) -> Value:

@@ -5,9 +5,9 @@ from typing import Final
 
 from combench.combiner.dead_code import is_dead
 from combench.combiner.matching import Matcher
-from combench.combiner.prepare import prepare
+from combench.combiner.prepare import Filling, Folding, prepare
 from combench.combiner.rewriter import Rewriter
-from combench.combiner.sinking import sink
+from combench.combiner.sinking import Sinker
 from combench.facts.dominators import analyse_blocks
 from combench.ir import opcodes as op
 from combench.ir.values import Block, Function, Instruction
@@ -24,44 +24,52 @@ _VISITS_BETWEEN_CLOCK_READINGS: Final = 256
 class Combiner:
     def __init__(self, rewriter: Rewriter, matcher: Matcher, limits: Limits) -> None:
         self.rewriter = rewriter
-        self._visit = matcher.visit
-        self._limits = limits
+        self.limits = limits
+        # The parts that policies replace:
+        self.matcher = matcher
+        self.folding = Folding()
+        self.filling = Filling()
+        self.sinker = Sinker()
         # Of the current execution:
         self._order: list[Block] = []
         self._visit_budget = 0
         self._deadline = 0.0
-        self._interruption: StopReason | None = None
+        self.interruption: StopReason | None = None
         # Of the current sweep:
         self._visits = 0
         self._rewrites = 0
         self._peak = 0
 
     def combine(self, function: Function) -> Execution:
-        """Sweep `function` until a sweep changes nothing or a limit is reached."""
         length, assumes = _census(function)
         self._start(length)
         iterations: list[Iteration] = []
-        while (reason := self._interruption or self._limits.stop_reason(iterations)) is None:
-            iterations.append(self._sweep(function))
+        reason = self.converge(function, iterations)
         length_after, assumes_after = _census(function)
         return Execution(
             function.name, iterations, reason, length, length_after, assumes, assumes_after
         )
 
+    def converge(self, function: Function, iterations: list[Iteration]) -> StopReason:
+        """Sweep `function` until a sweep changes nothing or a limit is reached."""
+        while (reason := self.interruption or self.limits.stop_reason(iterations)) is None:
+            iterations.append(self.sweep(function))
+        return reason
+
     def _start(self, length: int) -> None:
         self._order = []
         self._visit_budget = BASE_VISITS + VISITS_PER_INSTRUCTION * length
-        self._deadline = perf_counter() + self._limits.timeout
-        self._interruption = None
+        self._deadline = perf_counter() + self.limits.timeout
+        self.interruption = None
 
-    def _sweep(self, function: Function) -> Iteration:
+    def sweep(self, function: Function) -> Iteration:
         rewriter, listener = self.rewriter, self.rewriter.listener
         if listener is not None:
             listener.sweeping(function)
         started = perf_counter()
         self._order = self._order or analyse_blocks(function)
         rewriter.start_sweep()
-        prepare(rewriter, function, self._order)
+        prepare(rewriter, function, self._order, self.folding, self.filling)
         prepared = perf_counter()
         initial = rewriter.worklist.size()
         if listener is not None:
@@ -71,14 +79,14 @@ class Combiner:
         if listener is not None:
             listener.swept(function)
         if finished > self._deadline and rewriter.changed:
-            self._interruption = self._interruption or StopReason.TIMEOUT
+            self.interruption = self.interruption or StopReason.TIMEOUT
         return self._record(initial, prepared - started, finished - started)
 
     def _drain(self) -> None:
         rewriter, worklist = self.rewriter, self.rewriter.worklist
         self._visits = self._rewrites = worklist.pushes = 0
         self._peak = worklist.size()
-        while not worklist.is_empty() and self._interruption is None:
+        while not worklist.is_empty() and self.interruption is None:
             while (instruction := worklist.pop_deferred()) is not None:
                 if is_dead(instruction):
                     rewriter.erase(instruction)
@@ -91,7 +99,7 @@ class Combiner:
             if is_dead(instruction):
                 rewriter.erase(instruction)
             elif instruction.block.rank >= 0:
-                sink(rewriter, instruction)
+                self.sinker.offer(rewriter, instruction)
                 self._offer(instruction)
         worklist.clear()
 
@@ -104,7 +112,7 @@ class Combiner:
         if listener is not None:
             listener.visiting(instruction)
         rewriter.place = instruction
-        fired = self._visit(rewriter, instruction)
+        fired = self.matcher.visit(rewriter, instruction)
         # As in LLVM, a fold that just erases the instruction gives no result.
         if fired and not instruction.erased:
             self._rewrites += 1
@@ -118,9 +126,9 @@ class Combiner:
 
     def _check_limits(self) -> None:
         if self._visits >= self._visit_budget:
-            self._interruption = StopReason.VISIT_BUDGET
+            self.interruption = StopReason.VISIT_BUDGET
         elif perf_counter() > self._deadline:
-            self._interruption = StopReason.TIMEOUT
+            self.interruption = StopReason.TIMEOUT
 
     def _record(self, initial: int, prepare_seconds: float, seconds: float) -> Iteration:
         folder = self.rewriter.folder

@@ -15,18 +15,31 @@ BUILTIN_MATCHER = "combench.combiner.builtin_matcher"
 
 
 class Matcher:
+    """Offers an instruction to the rules. A policy may put its own around another."""
+
+    def __init__(self, names: list[str]) -> None:
+        self.names = names
+
+    def visit(self, rewriter: Rewriter, instruction: Instruction) -> bool:
+        raise NotImplementedError
+
+
+class GeneratedMatcher(Matcher):
     def __init__(self, module: ModuleType) -> None:
-        self.names: list[str] = module.NAMES
-        self.visit: Callable[[Rewriter, Instruction], bool] = module.visit
+        super().__init__(module.NAMES)
+        self._visit: Callable[[Rewriter, Instruction], bool] = module.visit
+
+    def visit(self, rewriter: Rewriter, instruction: Instruction) -> bool:
+        return self._visit(rewriter, instruction)
 
 
 @lru_cache(maxsize=8)
 def matcher_for(options: CombinerOptions) -> Matcher:
     if not options.rule_files and not options.disabled_rules and find_spec(BUILTIN_MATCHER):
-        return Matcher(import_module(BUILTIN_MATCHER))
+        return GeneratedMatcher(import_module(BUILTIN_MATCHER))
     module = ModuleType("matcher")
     exec(compile(matcher_source(options), "<generated matcher>", "exec"), module.__dict__)
-    return Matcher(module)
+    return GeneratedMatcher(module)
 
 
 def builtin_matcher_source() -> str:

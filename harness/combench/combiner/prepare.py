@@ -7,7 +7,33 @@ from combench.ir import opcodes as op
 from combench.ir.values import Block, Function, Instruction
 
 
-def prepare(rewriter: Rewriter, function: Function, order: list[Block]) -> None:
+class Folding:
+    """What prepare folds in each instruction. The `const_fold` policy replaces it."""
+
+    def fold(self, rewriter: Rewriter, instruction: Instruction) -> bool:
+        """Says whether the whole instruction became a constant."""
+        if fold_instruction(rewriter, instruction):
+            return True
+        fold_operands(rewriter, instruction)
+        return False
+
+
+class Filling:
+    """How prepare drops dead code and queues the rest. The `worklist` policy replaces it."""
+
+    def fill(self, rewriter: Rewriter, found: list[Instruction]) -> None:
+        """Backwards, so that a dead chain goes in one pass and the rest pop in program order."""
+        scopes = ScopeUses(rewriter.module.nodes, found)
+        for instruction in reversed(found):
+            if dead_code.is_dead(instruction):
+                rewriter.discard(instruction)
+            else:
+                admit(rewriter, instruction, scopes)
+
+
+def prepare(
+    rewriter: Rewriter, function: Function, order: list[Block], folding: Folding, filling: Filling
+) -> None:
     """`order` is the reachable blocks in reverse post-order."""
     found: list[Instruction] = []
     unreachable: list[Block] = []
@@ -18,7 +44,7 @@ def prepare(rewriter: Rewriter, function: Function, order: list[Block]) -> None:
             dead_code.kill_edges(rewriter, block, None)
             unreachable.append(block)
             continue
-        _fold_block(rewriter, block, found)
+        _fold_block(rewriter, block, found, folding)
         terminator = block.terminator()
         if dead_code.is_decided(terminator):
             dead_code.kill_edges(rewriter, block, dead_code.only_live_successor(terminator))
@@ -27,15 +53,16 @@ def prepare(rewriter: Rewriter, function: Function, order: list[Block]) -> None:
         dead_code.clear_from(rewriter, block.first)
     # The changes above queued instructions out of order.
     rewriter.worklist.clear()
-    _fill_worklist(rewriter, found)
+    filling.fill(rewriter, found)
 
 
-def _fold_block(rewriter: Rewriter, block: Block, found: list[Instruction]) -> None:
+def _fold_block(
+    rewriter: Rewriter, block: Block, found: list[Instruction], folding: Folding
+) -> None:
     step = block.first
     while step is not None:
         instruction, step = step, step.next
-        if not fold_instruction(rewriter, instruction):
-            fold_operands(rewriter, instruction)
+        if not folding.fold(rewriter, instruction):
             found.append(instruction)
 
 
@@ -59,18 +86,12 @@ def fold_operands(rewriter: Rewriter, instruction: Instruction) -> None:
                 rewriter.set_operand(instruction, index, folded)
 
 
-def _fill_worklist(rewriter: Rewriter, found: list[Instruction]) -> None:
-    """Backwards, so that a dead chain goes in one pass and the rest pop in program order."""
-    scopes = ScopeUses(rewriter.module.nodes, found)
-    for instruction in reversed(found):
-        if dead_code.is_dead(instruction):
+def admit(rewriter: Rewriter, instruction: Instruction, scopes: ScopeUses) -> None:
+    if instruction.opcode == op.CALL:
+        intrinsic = instruction.intrinsic()
+        if intrinsic == "assume":
+            rewriter.conditions.register(instruction)
+        elif intrinsic == "experimental.noalias.scope.decl" and scopes.is_idle(instruction):
             rewriter.discard(instruction)
-            continue
-        if instruction.opcode == op.CALL:
-            intrinsic = instruction.intrinsic()
-            if intrinsic == "assume":
-                rewriter.conditions.register(instruction)
-            elif intrinsic == "experimental.noalias.scope.decl" and scopes.is_idle(instruction):
-                rewriter.discard(instruction)
-                continue
-        rewriter.worklist.push(instruction)
+            return
+    rewriter.worklist.push(instruction)

@@ -34,6 +34,8 @@ class Rewriter:
         self.conditions = Conditions()
         self.aliasing = Aliasing(module.nodes)
         self.depth = DEFAULT_DEPTH
+        # A fold may reach past an operand that has up to this many uses.
+        self.max_inner_uses = 1 << 30
         self.listener: Listener | None = None
         self.tallies = [Tally(name) for name in rule_names]
         self.last_rule = ""
@@ -183,7 +185,7 @@ class Rewriter:
         self.changing(instruction)
         old = instruction.operands[index]
         instruction.set_operand(index, value)
-        self._lost_use(old)
+        self.worklist.lost_use(old)
         return True
 
     def swap_operands(self, instruction: Instruction) -> bool:
@@ -229,7 +231,7 @@ class Rewriter:
         if len(instruction.users) > 1:
             instruction.users = dict(reversed(instruction.users.items()))
         for operand in old_operands:
-            self._lost_use(operand)
+            self.worklist.lost_use(operand)
         return True
 
     def replace(self, instruction: Instruction, value: Value) -> bool:
@@ -264,7 +266,7 @@ class Rewriter:
     def erase(self, instruction: Instruction) -> bool:
         self.discard(instruction)
         for operand in instruction.operands:
-            self._lost_use(operand)
+            self.worklist.lost_use(operand)
         return True
 
     def discard(self, instruction: Instruction) -> None:
@@ -287,13 +289,6 @@ class Rewriter:
     def revisit(self, value: Value) -> None:
         if isinstance(value, Instruction):
             self.worklist.push(value)
-
-    def _lost_use(self, value: Value) -> None:
-        """It may be dead now, or its last user may be free to change it."""
-        if isinstance(value, Instruction):
-            self.worklist.defer(value)
-            if value.uses == 1:
-                self.worklist.defer(value.first_user())
 
 
 def _forget_origin(instruction: Instruction) -> None:

@@ -12,6 +12,13 @@ MAX_USES: Final = 32
 _PINNING: Final = effects.UNREMOVABLE | effects.CONVERGENT
 
 
+class Sinker:
+    """Is offered each instruction before its visit. The `sink` and `assume` policies replace it."""
+
+    def offer(self, rewriter: Rewriter, instruction: Instruction) -> None:
+        sink(rewriter, instruction)
+
+
 def sink(rewriter: Rewriter, instruction: Instruction) -> bool:
     if instruction.effects & _PINNING or instruction.opcode in (op.PHI, op.ALLOCA):
         return False

@@ -1,6 +1,6 @@
 """The instructions that wait for a visit."""
 
-from combench.ir.values import NOT_QUEUED, Instruction
+from combench.ir.values import NOT_QUEUED, Instruction, Value
 
 
 class Worklist:
@@ -29,6 +29,13 @@ class Worklist:
         if instruction.deferred_at == NOT_QUEUED:
             instruction.deferred_at = len(self._deferred)
             self._deferred.append(instruction)
+
+    def lost_use(self, value: Value) -> None:
+        """It may be dead now, or its last user may be free to change it."""
+        if isinstance(value, Instruction):
+            self.defer(value)
+            if value.uses == 1:
+                self.defer(value.first_user())
 
     def remove(self, instruction: Instruction) -> None:
         if instruction.queued_at != NOT_QUEUED:

@@ -30,36 +30,44 @@ from combench.ir.values import Instruction, Value
 
 
 @dataclass(frozen=True)
-class _Candidate:
+class Candidate:
     """A row, or a fold if `row` is None, with the call that carries it out."""
 
     row: Row | None
     call: str
 
 
-def generate_matcher(entries: Sequence[Entry]) -> str:
+# Gives the source of `visit_<opcode>(rewriter, root)`, which tries the candidates in their order.
+Strategy = Callable[[int, list[Candidate]], list[str]]
+
+
+def decision_tree(opcode: int, candidates: list[Candidate]) -> list[str]:
+    return _Visitor(opcode, candidates).source()
+
+
+def generate_matcher(entries: Sequence[Entry], strategy: Strategy = decision_tree) -> str:
     """A module with `NAMES`, the rules by their tallies' index, and `visit(rewriter, root)`."""
     tallies = {name: index for index, name in enumerate(dict.fromkeys(e.name for e in entries))}
     modules = sorted({entry.module for entry in entries if isinstance(entry, Fold)})
     lines = [_PREAMBLE, *(f"from combench.combiner.folds import {m} as {m}_folds" for m in modules)]
     lines += [f"NAMES: Final[list[str]] = {list(tallies)!r}", ""]
-    candidates: dict[int, list[_Candidate]] = defaultdict(list)
+    candidates: dict[int, list[Candidate]] = defaultdict(list)
     for number, entry in enumerate(entries):
         tally = tallies[entry.name]
         if isinstance(entry, Fold):
             call = f"{entry.module}_folds.{entry.name}(rewriter, root)"
             counted = f"rewriter.tried({tally}) and {call} and rewriter.fired({tally})"
             for opcode in entry.opcodes:
-                candidates[opcode].append(_Candidate(None, counted))
+                candidates[opcode].append(Candidate(None, counted))
             continue
         action = Action(entry)
         lines += action.source(f"rule_{number}", tally)
         for row in rows_of(entry):
             arguments = "".join(f", {row.bindings[name]}" for name in action.parameters)
             call = f"rule_{number}(rewriter, root{arguments})"
-            candidates[entry.pattern.opcode].append(_Candidate(row, call))
+            candidates[entry.pattern.opcode].append(Candidate(row, call))
     for opcode, listed in candidates.items():
-        lines += _Visitor(opcode, listed).source()
+        lines += strategy(opcode, listed)
     lines += [
         "def visit(rewriter: Rewriter, root: Instruction) -> bool:",
         "    opcode = root.opcode",
@@ -84,7 +92,7 @@ def _dispatch(opcodes: list[int], indent: str) -> Iterator[str]:
 class _Visitor:
     """The function for one root opcode."""
 
-    def __init__(self, opcode: int, candidates: list[_Candidate]) -> None:
+    def __init__(self, opcode: int, candidates: list[Candidate]) -> None:
         self._name = op.NAMES[opcode]
         self._candidates = candidates
         self._rows = [candidate.row for candidate in candidates if candidate.row is not None]
@@ -150,7 +158,7 @@ class _Visitor:
                 yield from _try_group(list(group))
 
 
-def _try_group(group: list[tuple[int, _Candidate]]) -> Iterator[str]:
+def _try_group(group: list[tuple[int, Candidate]]) -> Iterator[str]:
     live = f"live{group[0][0] // _WORD}"
     yield f"if {live} & {sum(1 << position % _WORD for position, _ in group)}:"
     for position, candidate in group:
