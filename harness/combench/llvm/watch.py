@@ -19,7 +19,7 @@ from combench.records.measures import Execution, StopReason
 _PATIENCE_SECONDS = 30.0
 _PATIENCE_SECONDS_PER_MB = 10.0
 
-_POLL_SECONDS = 0.01
+_POLL_SECONDS = 0.04
 _PIPE_BYTES = 1 << 20
 _KEPT_STDERR_BYTES = 1 << 15
 _MESSAGE_LINES = 8

@@ -2,7 +2,7 @@
 
 import fcntl
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -12,7 +12,6 @@ from combench.progress import note
 from combench.records.manifest import Manifest
 from combench.records.schema import TABLES
 from combench.runs.layout import MANIFEST, UNFINISHED, read_manifest, table_path, write_manifest
-from combench.runs.writer import Part, write_run
 
 # What `make bench` draws from a run. It would be out of date beside the next one.
 _DERIVED = ("report.html", "histogram.png")
@@ -75,10 +74,9 @@ def begin(folder: Path, manifest: Manifest, *, resume: bool) -> Path:
     return unfinished
 
 
-def finish(folder: Path, manifest: Manifest, parts: Iterable[Part]) -> None:
-    """A kill at any point here leaves the former run, or one that can be resumed."""
+def finish(folder: Path, manifest: Manifest) -> None:
+    """Move the tables into place. A kill leaves the former run, or one that can be resumed."""
     unfinished = folder / UNFINISHED
-    write_run(unfinished, manifest, parts)
     write_manifest(folder, manifest)
     for name in _DERIVED:
         remove(folder / name)

@@ -50,11 +50,18 @@ def prepare_jobs(jobs: list[Job], workers: Workers) -> int:
     return shards * len(jobs) // max(1, len(once))
 
 
-def run_jobs(jobs: list[Job], expected: int, workers: Workers, journal: Journal) -> None:
+def run_jobs(
+    jobs: list[Job],
+    expected: int,
+    workers: Workers,
+    journal: Journal,
+    meanwhile: Callable[[], object],
+) -> None:
+    """`meanwhile` is called once the workers have their last shards."""
     finished = journal.finished()
     if finished:
         note(f"Resuming after {len(finished):,} finished shards")
-    outcomes = completed(workers, _tasks(jobs, finished))
+    outcomes = completed(workers, _tasks(jobs, finished, meanwhile))
     for key, outcome in progress(outcomes, "Measuring", expected, initial=len(finished)):
         try:
             packed = outcome.result()
@@ -68,12 +75,13 @@ def _label(entry: DriverEntry) -> tuple[str, str]:
 
 
 def _tasks(
-    jobs: list[Job], finished: set[ShardKey]
+    jobs: list[Job], finished: set[ShardKey], then: Callable[[], object]
 ) -> Iterator[tuple[ShardKey, Callable[[], bytes]]]:
     for job_number, job in enumerate(jobs):
         for shard_number, shard in enumerate(_shards_of(job)):
             if (key := ShardKey(job_number, shard_number)) not in finished:
                 yield key, partial(_run_shard, shard)
+    then()
 
 
 def _shards_of(job: Job) -> Iterator[Shard]:
