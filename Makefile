@@ -13,7 +13,7 @@ COMBENCH := $(BIN)/combench
 PIP      := $(BIN)/python -m pip --disable-pip-version-check
 
 .PHONY: bench corpora-table reproduce llvm-builds test lint conformance install clean
-.PHONY: check baseline microbench notebooks glossary
+.PHONY: check baseline speed microbench notebooks glossary
 .DELETE_ON_ERROR:
 
 # Stamps are named by content, since a file's time misses deletions and restored copies.
@@ -81,6 +81,12 @@ check: $(PACKAGE)
 baseline: $(PACKAGE)
 	@for name in $(BASELINES); do $(measure_counts); \
 		$(COMBENCH) baseline results/check/$$name --out results/baselines/$$name || exit 2; done
+
+# Single rows, as in: make speed ROWS="compiled reader"
+OPT_22 := $(COMBENCH_LLVM_BUILDS)/22/bin/opt
+OPT    ?= $(OPT_22)
+speed: $(PACKAGE) $(DECLARED)-extras $(filter $(OPT_22),$(OPT))
+	@$(BIN)/python -m benchmarks.speed --opt $(OPT) $(ROWS) $(ARGS)
 
 # Saves its times, and compares them with the latest that were saved.
 microbench: $(PACKAGE) $(DECLARED)-extras

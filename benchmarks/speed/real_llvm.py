@@ -1,0 +1,95 @@
+"""What measuring a real -O3 on SQLite costs."""
+
+import os
+import resource
+import signal
+import sys
+from collections.abc import Iterator
+from functools import cache, partial
+from typing import NamedTuple
+
+from benchmarks.speed.race import COMBENCH, Contender, command, race, seconds_of
+from benchmarks.speed.results import Result, at_most, faster_by
+from benchmarks.speed.setting import Setting
+
+from combench.drivers.opt import opt_driver
+from combench.drivers.real import measure_once
+from combench.errors import InputError
+from combench.llvm.opt import find_opt
+from combench.llvm.plan import Plan
+from combench.processes.tether import describe_exit, tethered
+
+WHOLE_RUN = "Probed `-O3` on SQLite, the whole `combench run`"
+TRACE_TARGET = 20
+# LLVM writes its trace to stderr.
+TRACE = """
+import os, pathlib, sys
+from combench.llvm import calls, modules, passes
+os.dup2(os.open(os.devnull, os.O_WRONLY), 2)
+calls.configure_llvm(["-debug-only=instcombine"])
+passes.run_passes(modules.read_module(pathlib.Path(sys.argv[1])), None)
+"""
+
+
+class ProbeTimes(NamedTuple):
+    alone: float
+    process: float
+    whole_run: float
+
+
+def probe(setting: Setting) -> Iterator[Result]:
+    times, against = probe_times(setting), "the same `opt` alone"
+    yield Result(WHOLE_RUN, against, times.whole_run, times.alone, at_most(1.15))
+    what = "Probed `-O3` on SQLite, the `opt` process"
+    yield Result(what, against, times.process, times.alone, at_most(1.05), "attaching included")
+
+
+def stripped(setting: Setting) -> Iterator[Result]:
+    opt = setting.stripped_opt
+    if not opt_driver(find_opt(opt), Plan()).obstacle:
+        raise InputError(f"{opt} has its symbols. Name one without: --stripped-opt.")
+    times = race([_whole_run(setting, opt), _alone(setting, opt)], setting.rounds or 1)
+    what = "Stripped `-O3` on SQLite, the whole `combench run`"
+    yield Result(what, "the same `opt` alone", *times, at_most(2.5), "ours runs to a fixpoint")
+
+
+def trace(setting: Setting) -> Iterator[Result]:
+    """The trace is stopped at the target. Its CPU time counts, since other rows run beside it."""
+    ours = probe_times(setting).whole_run
+    # A second to spare, since the kernel counts in ticks.
+    limit = int(TRACE_TARGET * ours) + 2
+    with tethered([sys.executable, "-c", TRACE, setting.sqlite]) as process:
+        resource.prlimit(process.pid, resource.RLIMIT_CPU, (limit, limit))
+        _, status, usage = os.wait4(process.pid, 0)
+    ending = os.waitstatus_to_exitcode(status)
+    if ending not in (0, -signal.SIGKILL):
+        raise InputError(f"the traced LLVM ended with {describe_exit(ending)}.")
+    yield Result(
+        WHOLE_RUN,
+        "llvmlite's `-debug-only=instcombine`",
+        ours,
+        usage.ru_utime + usage.ru_stime,
+        faster_by(TRACE_TARGET),
+        "the trace was stopped there" if ending else "",
+        is_bound=bool(ending),
+    )
+
+
+@cache
+def probe_times(setting: Setting) -> ProbeTimes:
+    probed = partial(measure_once, setting.probed_o3, setting.sqlite.read_bytes())
+    contenders = [
+        _alone(setting, setting.opt),
+        partial(seconds_of, probed),
+        _whole_run(setting, setting.opt, "--max-iterations", "native"),
+    ]
+    return ProbeTimes(*race(contenders, setting.rounds or 2))
+
+
+def _alone(setting: Setting, opt: str) -> Contender:
+    return command(opt, "-O3", "-disable-output", setting.sqlite)
+
+
+def _whole_run(setting: Setting, opt: str, *more: str) -> Contender:
+    options = ["--scenario", "pipeline", "--driver", f"opt={opt}", *more]
+    return command(*COMBENCH, "run", "sqlite", *options, "--out", setting.scratch / "pipeline")
