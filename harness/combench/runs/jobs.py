@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from functools import partial
+from itertools import groupby
 from typing import NamedTuple
 
 from combench.drivers.protocol import Driver, PreparingDriver, Shard, Snapshot
@@ -77,11 +78,17 @@ def _label(entry: DriverEntry) -> tuple[str, str]:
 def _tasks(
     jobs: list[Job], finished: set[ShardKey], then: Callable[[], object]
 ) -> Iterator[tuple[ShardKey, Callable[[], bytes]]]:
-    for job_number, job in enumerate(jobs):
+    for job_number, job in _whole_modules_first(jobs):
         for shard_number, shard in enumerate(_shards_of(job)):
             if (key := ShardKey(job_number, shard_number)) not in finished:
                 yield key, partial(_run_shard, shard)
     then()
+
+
+def _whole_modules_first(jobs: list[Job]) -> Iterator[tuple[int, Job]]:
+    """With their numbers. A snapshot's small shards fill the cores around its long ones."""
+    for _, group in groupby(enumerate(jobs), lambda each: (each[1].repeat, each[1].snapshot)):
+        yield from sorted(group, key=lambda each: isinstance(each[1].driver, PreparingDriver))
 
 
 def _shards_of(job: Job) -> Iterator[Shard]:
