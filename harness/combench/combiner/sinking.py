@@ -20,11 +20,20 @@ class Sinker:
 
 
 def sink(rewriter: Rewriter, instruction: Instruction) -> bool:
-    if instruction.effects & _PINNING or instruction.opcode in (op.PHI, op.ALLOCA):
-        return False
-    target = _block_of_uses(instruction)
+    target = destination(instruction)
     if target is None or not _may_move_to(instruction, target):
         return False
+    return move_down(rewriter, instruction, target)
+
+
+def destination(instruction: Instruction) -> Block | None:
+    """Where it would go, if the way there is clear."""
+    if instruction.effects & _PINNING or instruction.opcode in (op.PHI, op.ALLOCA):
+        return None
+    return _block_of_uses(instruction)
+
+
+def move_down(rewriter: Rewriter, instruction: Instruction, target: Block) -> bool:
     place = target.insertion_point()
     if place is None:
         return False

@@ -45,9 +45,15 @@ def decision_tree(opcode: int, candidates: list[Candidate]) -> list[str]:
     return _Visitor(opcode, candidates).source()
 
 
-def generate_matcher(entries: Sequence[Entry], strategy: Strategy = decision_tree) -> str:
-    """A module with `NAMES`, the rules by their tallies' index, and `visit(rewriter, root)`."""
-    tallies = {name: index for index, name in enumerate(dict.fromkeys(e.name for e in entries))}
+def generate_matcher(
+    entries: Sequence[Entry], strategy: Strategy = decision_tree, among: Sequence[Entry] = ()
+) -> str:
+    """A module with `NAMES`, the rules by their tallies' index, and `visit(rewriter, root)`.
+
+    Matchers for parts of one list of rules share their tallies if given that list as `among`.
+    """
+    names = dict.fromkeys(entry.name for entry in among or entries)
+    tallies = {name: index for index, name in enumerate(names)}
     modules = sorted({entry.module for entry in entries if isinstance(entry, Fold)})
     lines = [_PREAMBLE, *(f"from combench.combiner.folds import {m} as {m}_folds" for m in modules)]
     lines += [f"NAMES: Final[list[str]] = {list(tallies)!r}", ""]
