@@ -8,6 +8,7 @@ from combench.errors import InputError
 if TYPE_CHECKING:
     from combench.api import combine, run
     from combench.caps_advice import caps
+    from combench.diagnose.api import explain
     from combench.diagnose.generators import generate
     from combench.reports.compare.comparison import compare
     from combench.reports.history import history
@@ -22,6 +23,7 @@ __all__ = [
     "caps",
     "combine",
     "compare",
+    "explain",
     "generate",
     "history",
     "load",
@@ -36,6 +38,7 @@ _HOMES = {
     "caps": "combench.caps_advice",
     "combine": "combench.api",
     "compare": "combench.reports.compare.comparison",
+    "explain": "combench.diagnose.api",
     "generate": "combench.diagnose.generators",
     "history": "combench.reports.history",
     "load": "combench.runs.stored",

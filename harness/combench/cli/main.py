@@ -13,6 +13,7 @@ from combench.cli import (
     compare,
     conformance,
     corpus,
+    explain,
     generate,
     history,
     report,
@@ -47,6 +48,7 @@ app.command()(compare.baseline)
 app.command()(history.history)
 app.command()(report.report)
 app.command()(caps.caps)
+app.command()(explain.explain)
 app.command()(generate.generate)
 app.command()(conformance.conformance)
 app.add_typer(corpus.app, name="corpus")

@@ -1,7 +1,7 @@
 """The InstCombine inside llvmlite, measured by the probe."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 
 import llvmlite.binding as llvm
@@ -24,6 +24,8 @@ _SLOW_BUILD = (
 @dataclass(frozen=True)
 class LlvmDriver:
     plan: Plan = field(default_factory=Plan)
+    # LLVM's own flags, for the measured process.
+    options: tuple[str, ...] = ()
 
     def check(self) -> None:
         """Raise `ProbeError` if the probe cannot measure llvmlite here."""
@@ -38,7 +40,9 @@ class LlvmDriver:
         return whole_module(self, snapshot)
 
     def meter(self) -> Meter:
-        return ProbeMeter(_program(pipeline=self.plan.passes is not None), _symbols(), self.plan)
+        program = _program(pipeline=self.plan.passes is not None)
+        program = replace(program, command=(*program.command, *self.options))
+        return ProbeMeter(program, _symbols(), self.plan)
 
     def ir_after(self, module: bytes, iterations: int) -> str:
         task = partial(text_after_iterations, module, iterations)

@@ -6,6 +6,10 @@ from enum import StrEnum
 MAX_LOSS = 0.1
 # How many functions a comparison lists.
 TOP = 10
+# How many executions `explain` samples for each driver of a run.
+EXPLAINED = 500
+# How much of a first iteration's diff it shows.
+DIFF_LINES = 40
 
 
 class TableFormat(StrEnum):

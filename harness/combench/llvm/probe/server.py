@@ -23,8 +23,8 @@ def library_folder() -> Path:
     return Path(llvm.__file__).parent
 
 
-def serve(passes: list[str] | None) -> None:
-    configure_llvm([])
+def serve(passes: list[str] | None, options: list[str]) -> None:
+    configure_llvm(options)
     requests = sys.stdin.buffer
     for length in requests:
         try:
@@ -37,4 +37,5 @@ def serve(passes: list[str] | None) -> None:
 
 
 if __name__ == "__main__":
-    serve(None if _O3 in sys.argv else ["instruction_combine"])
+    flags = sys.argv[1:]
+    serve(None if _O3 in flags else ["instruction_combine"], [f for f in flags if f != _O3])

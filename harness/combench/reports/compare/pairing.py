@@ -67,15 +67,19 @@ def _select(side: Side) -> tuple[list[Part], bool]:
     if isinstance(side, Run):
         return parts_of(side), False
     path, wanted = _split(str(side))
-    parts = parts_of(load(path))
-    if not wanted:
-        return parts, False
+    run = load(path)
+    return (pick_parts(run, wanted), True) if wanted else (parts_of(run), False)
+
+
+def pick_parts(run: Run, wanted: str) -> list[Part]:
+    """By label, or else by driver, variant or an opt's path."""
+    parts = parts_of(run)
     picked = [part for part in parts if wanted == part.label]
     picked = picked or [p for p in parts if wanted in (p.driver, p.variant, p.details.get("opt"))]
     if not picked:
         labels = ", ".join(part.label for part in parts)
-        raise InputError(f"{path} has no driver {wanted!r}. It has: {labels}.")
-    return picked, True
+        raise InputError(f"{run.path} has no driver {wanted!r}. It has: {labels}.")
+    return picked
 
 
 def _split(text: str) -> tuple[str, str]:

@@ -1,0 +1,42 @@
+"""`combench.explain`."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any, overload
+
+from combench.corpus.inputs import Input
+from combench.diagnose.explanation import Explanation, explain_subject
+from combench.diagnose.selection import Choice, Source, measured, subject_of
+from combench.errors import explain_os_errors
+from combench.reports.options import EXPLAINED
+
+if TYPE_CHECKING:
+    from combench.diagnose.survey import Survey
+
+
+@overload
+def explain(source: Source, function: str, **options: Any) -> Explanation: ...
+@overload
+def explain(source: Source, function: None = None, **options: Any) -> "Survey": ...
+def explain(
+    source: Source,
+    function: str | None = None,
+    *,
+    driver: str | None = None,
+    stage: str | int | None = None,
+    module: str | None = None,
+    inputs: Sequence[Input] = (),
+    limit: int | None = EXPLAINED,
+    jobs: int | None = None,
+    **settings: Any,
+) -> "Explanation | Survey":
+    """Say why `function` iterates, or group all the late changes of `source` by cause.
+
+    `source` is a run, or whatever `combench.run` takes. `settings` are the fields of `Settings`.
+    """
+    choice = Choice(driver, None if stage is None else str(stage), module, inputs, settings)
+    with explain_os_errors():
+        if function is not None:
+            return explain_subject(subject_of(source, function, choice))
+        from combench.diagnose.survey import survey
+
+        return survey(*measured(source, choice), limit, jobs)
