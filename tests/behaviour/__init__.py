@@ -1,0 +1,1 @@
+"""Checks that combining keeps what a program does."""
