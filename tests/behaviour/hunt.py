@@ -73,7 +73,7 @@ def main():
         except Exception:
             faults += 1
             print(f"FAULT in {label}\n{traceback.format_exc(limit=-2)}", flush=True)
-    idle = [entry.name for entry in builtin_entries() if not coverage.fired[entry.name]]
+    idle = sorted({entry.name for entry in builtin_entries()} - coverage.fired.keys())
     print(f"Never fired: {' '.join(idle)}")
     print(f"{faults} faults in {coverage.functions} functions, on {coverage.inputs} inputs")
     return 1 if faults else 0

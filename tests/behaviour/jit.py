@@ -26,7 +26,7 @@ def run_natively(text, inputs):
         results[name] = []
         for row in rows:
             moved = [
-                value - BUFFER + _address(buffer) if type == "ptr" and value else value
+                value - BUFFER + _address(buffer) if type == "ptr" else value
                 for type, value in zip(types, row, strict=True)
             ]
             for memory, content in ((arguments, packed(moved)), (buffer, BUFFER_CONTENT)):

@@ -26,7 +26,7 @@ _NARROWER = {"8": "4", "16": "6", "32": "8", "64": "16"}
 
 
 def _other_number(random, line, body):
-    numbers, widths = list(_NUMBER.finditer(line)), re.findall(r"\bi(\d+)", line)
+    numbers, widths = list(_NUMBER.finditer(line)), re.findall(r"(?<![%.\w])i(\d+)", line)
     if not numbers or not widths:
         return line
     match, width = random.choice(numbers), int(widths[-1 if " to " not in line else 0])
@@ -84,7 +84,9 @@ def narrowed(body):
         edges = {old - 1: new - 1, old: new, old // 2: new // 2}
         for bits, fewer in ((old - 1, new - 1), (8, 4), (7, 3), (16, 6)):
             edges |= {2**bits: 2**fewer, 2**bits - 1: 2**fewer - 1, -(2**bits): -(2**fewer)}
-        line = _NUMBER.sub(lambda m: str(signed(edges.get(int(m[0]), int(m[0])) % 2**new, new)), line)
+        line = _NUMBER.sub(
+            lambda m: str(signed(edges.get(int(m[0]), int(m[0])) % 2**new, new)), line
+        )
         return re.sub(r"(?<![%\w])i(8|16|32|64)\b", lambda m: f"i{_NARROWER[m[1]]}", line)
 
     return "\n".join(map(narrow_line, body.split("\n")))

@@ -41,7 +41,7 @@ def check_random_functions(options, seeds, coverage=None):
 def _defined_runs(module, name):
     """The inputs with just one outcome and no poison in it, and that outcome."""
     runs = []
-    for row in inputs_for(module, name, Random(name), _INPUTS, with_poison=False):
+    for row in inputs_for(module, name, Random(name), _INPUTS, tame=True):
         try:
             (outcome, *others), _ = outcomes(module, name, row)
         except UndecidedError:

@@ -108,7 +108,11 @@ class Action:
         return f"rewriter.build({term.opcode}, {', '.join(arguments)})"
 
     def _operands(self, term: Operation) -> str:
-        return "[" + ", ".join(self._term(operand) for operand in term.operands) + "]"
+        operands = [self._term(operand) for operand in term.operands]
+        if term.opcode in (op.ABS, op.CTLZ, op.CTTZ):
+            # Their flag is one truth, even where they work on vectors.
+            operands[1] = f"constants.integer(root.type.table.integer(1), {operands[1]}.number)"
+        return "[" + ", ".join(operands) + "]"
 
     def _qualifiers(self, term: Operation) -> str:
         flags = [f"({flag} if {self._expression(when)} else 0)" for flag, when in term.flags_if]

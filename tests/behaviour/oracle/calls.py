@@ -4,7 +4,7 @@ import re
 from functools import partial
 
 from behaviour.oracle import arithmetic, syntax
-from behaviour.oracle.arithmetic import POISON, UndefinedBehaviourError, UndecidedError
+from behaviour.oracle.arithmetic import POISON, UndecidedError, UndefinedBehaviourError
 from behaviour.oracle.instructions import float_operation, lanewise, operand, take_flags
 from behaviour.oracle.syntax import UnsupportedError, split, typed
 

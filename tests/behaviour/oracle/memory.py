@@ -118,7 +118,9 @@ class Memory:
 
     def store(self, type, value, address, alignment):
         if syntax.members(type):
-            for (member, at), part in zip(self._parts(type, address, alignment), value, strict=True):
+            for (member, at), part in zip(
+                self._parts(type, address, alignment), value, strict=True
+            ):
                 self.store(member, part, at, 1)
         elif value is POISON:
             self.write(address, [POISON] * _byte_count(type), alignment)
@@ -140,7 +142,9 @@ class Memory:
         for index, scale in _steps(type, indices):
             step = index * scale
             total += step
-            if no_signed_wrap and not (_fits(step) and _fits(total) and 0 <= address + step < 2**64):
+            if no_signed_wrap and not (
+                _fits(step) and _fits(total) and 0 <= address + step < 2**64
+            ):
                 return POISON
             if no_wrap and address + index % 2**64 * scale >= 2**64:
                 return POISON
@@ -151,7 +155,9 @@ class Memory:
         return address
 
     def _in_one_object(self, first, second):
-        return first >> _REACH == second >> _REACH and self.holds(first, 0) and self.holds(second, 0)
+        return (
+            first >> _REACH == second >> _REACH and self.holds(first, 0) and self.holds(second, 0)
+        )
 
 
 def _fits(number):

@@ -45,7 +45,7 @@ def refines(old, new):
         return all(refines(old[name], new[name]) for name in old.keys() & new.keys())
     if isinstance(old, float):
         return repr(old) == repr(new)
-    return old is POISON or old == new or old == UNWRITTEN
+    return old is POISON or old in (new, UNWRITTEN)
 
 
 class MiscompileError(AssertionError):
@@ -80,22 +80,25 @@ def _brief(outcome, other):
     return shown if other is UNDEFINED or outcome.buffer == other.buffer else [*shown, outcome[2]]
 
 
-def inputs_for(module, name, random, limit, with_poison=True):
-    """Every input if there are at most `limit`. Otherwise so many, drawn near the edges."""
+def inputs_for(module, name, random, limit, tame=False):
+    """Every input if there are at most `limit`. Otherwise so many, drawn near the edges.
+
+    A `tame` one holds neither poison nor a null pointer.
+    """
     types = list(module.function(name).parameters.values())
-    extra = [POISON] if with_poison else []
+    extra = [] if tame else [POISON]
     is_small = all(re.fullmatch(r"i\d", type) for type in types)
     if is_small and math.prod(2 ** int(type[1]) + len(extra) for type in types) <= limit:
         return list(itertools.product(*[[*range(2 ** int(type[1])), *extra] for type in types]))
     seen = [int(number) for number in re.findall(r" (-?\d+)\b", module.bodies[name])]
 
     def draw(type):
-        if with_poison and random.random() < 0.04:
+        if not tame and random.random() < 0.04:
             return POISON
         if type in ("float", "double"):
             return rounded(random.choice(_FLOATS), type)
         if type == "ptr":
-            return BUFFER + random.choice((32, 32, 32, 32, 40, 48, 36, 0, -BUFFER))
+            return BUFFER + random.choice((32, 32, 32, 32, 40, 48, 36, 0, 32 if tame else -BUFFER))
         number = edgy_number(random, syntax.width(type), drawn + seen)
         drawn.append(number)
         return number

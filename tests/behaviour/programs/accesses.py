@@ -101,7 +101,9 @@ class Accesses(Expressions):
         whole = self.let("", f"load {_PAIR}, ptr {self.place()}, align 1")
         if self.chance(0.6):
             type, path = self.pick(("i16", "0"), ("i8", "1, 1"), ("i32", "2"))
-            whole = self.let("", f"insertvalue {_PAIR} {whole}, {type} {self.value(type, 0)}, {path}")
+            whole = self.let(
+                "", f"insertvalue {_PAIR} {whole}, {type} {self.value(type, 0)}, {path}"
+            )
         type, path = self.pick(("i16", "0"), ("i8", "1, 0"), ("i8", "1, 1"), ("i32", "2"))
         return type, self.let(type, f"extractvalue {_PAIR} {whole}, {path}")
 

@@ -27,7 +27,9 @@ class Statements(Accesses):
         self.statements(2, self.pick(0, 1, 1, 2))
         type = self._some_type()
         self.do(f"ret {type} {self.value(type, 3)}")
-        return "\n".join([f"define {type} {name}({', '.join(parameters)}) {{\nentry:", *self.lines, "}"])
+        return "\n".join(
+            [f"define {type} {name}({', '.join(parameters)}) {{\nentry:", *self.lines, "}"]
+        )
 
     def _some_type(self):
         if self._has_floats and self.chance(0.6):

@@ -1,0 +1,22 @@
+"""Seeded random functions do the same before and after combining."""
+
+import pytest
+
+from behaviour.programs import random_module
+from behaviour.random_functions import check_random_functions
+from behaviour.translation import check_translation
+from combench.combiner.options import CombinerOptions, RuleFile
+
+
+def test_machine_code_does_the_same():
+    assert check_random_functions(CombinerOptions(), range(300)).functions > 200
+
+
+def test_small_functions_are_refined_on_every_input():
+    assert check_translation(random_module(range(300), small=True)).functions > 200
+
+
+def test_a_wrong_rule_is_caught():
+    wrong = RuleFile("wrong.rules", "wrong: udiv(x, C) -> x")
+    with pytest.raises(AssertionError, match="became"):
+        check_random_functions(CombinerOptions((wrong,)), range(100))
