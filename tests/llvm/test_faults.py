@@ -57,6 +57,7 @@ def test_a_hang_costs_only_its_own_function(measure, cases, build):
     hung = measurement.executions[1]
     assert [iteration.changed for iteration in hung.iterations] == [None]
     assert (hung.instructions_before, hung.instructions_after) == (10, None)
+    assert [each.assumes_after for each in measurement.executions] == [0, None, 0]
 
 
 @pytest.mark.parametrize("build", ["llvm", "stripped-22"])

@@ -128,13 +128,21 @@ def test_a_change_in_prepare_starts_another_iteration_only_from_llvm_18(measure,
     assert outline(measurement) == [("f", None, changes, "fixpoint", 2, 1)]
 
 
-@pytest.mark.parametrize("build", ["llvm", "22"])
+@pytest.mark.parametrize("build", [*EACH_METHOD, "stripped-19"])
 def test_assumes_are_counted(measure, cases, build):
     module = (cases / "keeps_assume.ll").read_text()
     module += "define void @idle_fact() { call void @llvm.assume(i1 true)\n ret void }"
     executions = measure(build, module).executions
     counts = [(each.assumes_before, each.assumes_after) for each in executions]
     assert counts == [(1, 1), (1, 1), (1, 0)]
+
+
+@pytest.mark.parametrize(
+    ("build", "settings"), [("llvm", {"visits": False}), ("22", {"passes": "instcombine"})]
+)
+def test_the_probe_sees_a_bundle_lost_without_a_second_pass(measure, cases, build, settings):
+    (execution,) = measure(build, cases / "lost_bundle.ll", **settings).executions
+    assert (execution.assumes_before, execution.assumes_after) == (1, 0)
 
 
 def test_folds_are_counted_where_they_happen(measure):
@@ -237,7 +245,8 @@ def test_odd_names_survive_and_optnone_is_passed_over(measure, build):
     module = "define void @skipped() noinline optnone { ret void }\n" + "\n".join(
         'define void @"' + name.replace("\n", "\\0A") + '"() { ret void }' for name in names
     )
-    assert [each.function for each in measure(build, module).executions] == names
+    executions = measure(build, module).executions
+    assert [(each.function, each.assumes_after) for each in executions] == [(n, 0) for n in names]
 
 
 def test_a_function_without_a_name_goes_by_its_number(measure):

@@ -98,7 +98,7 @@ class OptDriver:
         if not self.obstacle:
             slow = ["This is no release build, so its times are longer than users would see."]
             return (slow if self.opt.is_slow_build else []) + probe_notes(_symbols(self.opt))
-        notes = [f"Only iterations and instructions are counted, because {self.obstacle}."]
+        notes = [f"Times, visits and worklists are not measured, because {self.obstacle}."]
         if self.plan.passes is not None:
             notes.append(
                 "Approximate: it ran the pipeline as opt prints it, which differs a little."

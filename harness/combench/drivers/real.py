@@ -9,7 +9,7 @@ from typing import Protocol
 from combench.corpus.cache import cache_root
 from combench.drivers.protocol import Driver, Shard, Snapshot
 from combench.llvm.probe.meter import Program
-from combench.llvm.probe.symbols import FOLDS, VISITS, Symbols
+from combench.llvm.probe.symbols import C_API, FOLDS, VISITS, Symbols
 from combench.llvm.probe.trust import trusted_symbols
 from combench.records.measures import Measurement
 
@@ -50,9 +50,9 @@ def cached_symbols(program: Program, origin: Path) -> Symbols:
 
 
 def probe_notes(symbols: Symbols) -> list[str]:
-    missing = {"visits and rewrites": VISITS, "constant folds": FOLDS}
+    missing = {"visits and rewrites": VISITS, "constant folds": FOLDS, "assumes": C_API}
     return [
-        f"This build inlines the functions by which {what} are counted."
+        f"This build inlines or drops the functions by which {what} are counted."
         for what, roles in missing.items()
         if not symbols.has(roles)
     ]

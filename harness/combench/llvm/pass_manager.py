@@ -5,23 +5,28 @@ invalidated an analysis that was asked for just before it.
 """
 
 import re
+import subprocess
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import count
 
+from combench.ir.module import Module, unescape
 from combench.llvm.opt import Opt
 from combench.llvm.pass_manager_log import PassManagerLog
 from combench.llvm.plan import Plan
 from combench.llvm.recovery import Exclusion, recover
-from combench.llvm.watch import Attempt, fault_outside_combiner, start_process
-from combench.records.measures import Measurement
+from combench.llvm.watch import Attempt, fault_outside_combiner, patience, start_process
+from combench.records.measures import Execution, Measurement
 
 FIRST_LLVM = 18
 _FIRST_WITH_RUN_TRACKING = 20
 # Enough for nearly all real code. A pass that runs out gets this many times as many.
 _COPIES = 4
 
+# The log would call every function without a name the same.
+_NAMING = "name-anon-globals"
+_ASSUME = " @llvm.assume("
 _INSTCOMBINE = re.compile(r"(?<![\w-])instcombine<([^>]*)>")
 
 
@@ -40,7 +45,16 @@ class PassManagerMeter:
         pipeline = printed.stdout.decode().strip().removesuffix("verify").rstrip(",")
         caps = [self._cap(options) for options in _INSTCOMBINE.findall(pipeline)]
         copies = [min(cap, _COPIES) for cap in caps]
-        return recover(partial(self._attempt, module, pipeline, caps, copies)).measurement()
+        recovery = recover(partial(self._attempt, module, pipeline, caps, copies))
+        measurement = recovery.measurement()
+        # Inside a pipeline, the text between two passes is not to be had at a bearable cost.
+        if self.plan.visits and self.plan.passes is None and recovery.reached_the_end:
+            before = self._count_assumes([f"-passes={_NAMING}"], module)
+            after = self._count_assumes(self._flags(pipeline, copies, recovery.exclusions), module)
+            measurement.executions = [
+                _with_assumes(each, before, after) for each in measurement.executions
+            ]
+        return measurement
 
     def close(self) -> None:
         """No process outlasts its module."""
@@ -60,7 +74,8 @@ class PassManagerMeter:
         """Run until every pass has had `copies` enough, which grows in place."""
         while True:
             log = PassManagerLog(self.plan, copies, tracks_runs=self._skips_repeated_runs)
-            with start_process(self._command(pipeline, copies, exclusions)) as process:
+            flags = [*self._flags(pipeline, copies, exclusions), "-debug-pass-manager"]
+            with start_process([*self.opt.command, *flags, "-disable-output"]) as process:
                 process.send(module)
                 process.end_input()
                 attempt = process.follow(log, process.stderr, self.plan.limits.timeout, len(module))
@@ -71,6 +86,20 @@ class PassManagerMeter:
             if not too_few or (attempt.fault and attempt.fault.execution):
                 return attempt
 
+    def _count_assumes(self, flags: list[str], module: bytes) -> dict[str, int]:
+        """By function, in the text that opt prints. Empty if it prints none."""
+        limit = self.plan.limits.timeout + patience(len(module))
+        try:
+            text = self.opt.run([*flags, "-S"], module, limit).stdout.decode(errors="replace")
+        except subprocess.TimeoutExpired:
+            return {}
+        return {
+            unescape(each.symbol_name).decode(errors="surrogateescape"): text.count(
+                _ASSUME, each.start, each.end
+            )
+            for each in Module(text).definitions
+        }
+
     @property
     def _skips_repeated_runs(self) -> bool:
         return self.opt.major >= _FIRST_WITH_RUN_TRACKING and not any(
@@ -78,7 +107,7 @@ class PassManagerMeter:
             for each in self.opt.arguments
         )
 
-    def _command(
+    def _flags(
         self, pipeline: str, copies: list[int], exclusions: Sequence[Exclusion]
     ) -> list[str]:
         indices = count()
@@ -86,19 +115,16 @@ class PassManagerMeter:
             lambda match: self._expand(match[1], index := next(indices), copies[index]), pipeline
         )
         return [
-            *self.opt.command,
-            f"-passes=name-anon-globals,forceattrs,{expanded}",
+            f"-passes={_NAMING},forceattrs,{expanded}",
             *(
                 f"-force-attribute={each.function}:{attribute}"
                 for each in exclusions
                 for attribute in ("noinline", "optnone")
             ),
-            "-debug-pass-manager",
             # Lowering a debug declaration would pass for a change.
             "-instcombine-lower-dbg-declare=0",
             # The module is verified by now, and `optnone` clashes with some attributes.
             "-disable-verify",
-            "-disable-output",
         ]
 
     def _expand(self, options: str, index: int, copies: int) -> str:
@@ -112,3 +138,11 @@ class PassManagerMeter:
             between += ",invalidate<last-run-tracking>"
         markers = ["invalidate<no-op-function>"] * (index + 1)
         return ",".join([*markers, witness, f",{between},".join([copy] * max(copies, 1)), witness])
+
+
+def _with_assumes(execution: Execution, before: dict[str, int], after: dict[str, int]) -> Execution:
+    ended = execution.instructions_after is not None
+    return execution._replace(
+        assumes_before=before.get(execution.function),
+        assumes_after=after.get(execution.function) if ended else None,
+    )

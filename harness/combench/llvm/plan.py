@@ -15,7 +15,7 @@ class Plan:
     passes: str | None = None
     # Leave each pass the cap that LLVM gave it.
     native_cap: bool = False
-    # Count visits, rewrites and assumes in a second pass.
+    # Count in a second pass what would distort or slow the first.
     visits: bool = False
 
     @property

@@ -26,6 +26,10 @@ class Recovery:
     exclusions: list[Exclusion] = field(default_factory=list)
     faults: list[Fault] = field(default_factory=list)
 
+    @property
+    def reached_the_end(self) -> bool:
+        return all(fault.execution for fault in self.faults)
+
     def measurement(self) -> Measurement:
         executions = list(self.executions)
         # Last first, so that the earlier places stay valid.

@@ -1,7 +1,7 @@
 // Runs inside the LLVM process. It finds LLVM's functions and puts hooks.c's wrappers around them.
 
 const WORD = 8;
-const SETTINGS = ["log", "cap_argument", "verify_offset", "cap", "keep_own_cap", "counting"];
+const SETTINGS = ["log", "cap_argument", "verify_offset", "cap", "keep_own_cap"];
 
 // Frida frees native memory when JavaScript lets go of it, so these stay at the top level.
 const imports = { settings: Memory.alloc(SETTINGS.length * WORD), state: Memory.alloc(64 * WORD) };

@@ -23,6 +23,7 @@ extern Value (*llvm_fold_instruction)(Value, void *, void *);
 extern Value (*llvm_fold_constant)(Value, void *, void *);
 extern Name (*llvm_name)(Value);
 extern guint32 (*llvm_instruction_count)(Value);
+extern Value (*llvm_named_function)(Value, const char *);
 typedef Value (*Step)(Value);
 extern Step llvm_module, llvm_first_variable, llvm_next_variable, llvm_first_alias, llvm_next_alias,
   llvm_first_ifunc, llvm_next_ifunc, llvm_first_function, llvm_next_function,
@@ -50,7 +51,7 @@ typedef struct Exclusion { Name function; word from; struct Exclusion *next; } E
 
 /* Frida keeps a C module's own variables read-only, so agent.js provides these two. */
 extern struct {
-  word log, cap_argument, verify_offset, cap, keep_own_cap, counting;
+  word log, cap_argument, verify_offset, cap, keep_own_cap;
 } settings;
 
 extern struct {
@@ -98,12 +99,13 @@ static word worklist_size(void) { return *(guint32 *) (state.worklist + sizeof(v
 static int same(Name a, Name b) { return a.length == b.length && !memcmp(a.text, b.text, a.length); }
 
 static word count_assumes(Value function) {
-  if (!settings.counting || !llvm_callee) return UNKNOWN;
-  Name assume = { "llvm.assume", 11 };
+  if (!llvm_module) return UNKNOWN;
+  Value assume = llvm_named_function(llvm_module(function), "llvm.assume");
+  if (!assume) return 0;
   word count = 0;
   for (Value block = llvm_first_block(function); block; block = llvm_next_block(block))
     for (Value each = llvm_first_instruction(block); each; each = llvm_next_instruction(each))
-      count += llvm_as_intrinsic(each) && same(llvm_name(llvm_callee(each)), assume);
+      count += llvm_as_intrinsic(each) && llvm_callee(each) == assume;
   return count;
 }
 
@@ -185,7 +187,7 @@ guint8 combine(PARAMETERS) {
   state.function = NULL;
   state.executions++;
 
-  End end = { END, count_assumes(function) };
+  End end = { END, changed ? count_assumes(function) : begin.assumes };
   report(&end, sizeof end);
   return changed;
 }

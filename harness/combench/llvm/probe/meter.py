@@ -115,11 +115,7 @@ def _add_counts(timed: list[Execution], counted: list[Execution]) -> int:
             len(counts.iterations),
         ):
             return index
-        timed[index] = execution._replace(
-            iterations=list(map(_with_counts, execution.iterations, counts.iterations)),
-            assumes_before=counts.assumes_before,
-            assumes_after=counts.assumes_after,
-        )
+        execution.iterations[:] = map(_with_counts, execution.iterations, counts.iterations)
     return len(counted)
 
 

@@ -19,9 +19,10 @@ _MANGLED = {
     "name": r"_ZNK4llvm5Value7getNameEv",
     "instruction_count": r"_ZNK4llvm8Function19getInstructionCountEv",
 }
-# The C API, which a static link may drop. hooks.c uses each group whole or not at all.
-_FOR_NUMBERING = {
+# The C API, which a static link may drop. hooks.c uses it whole or not at all.
+_C_API = {
     "module": "LLVMGetGlobalParent",
+    "named_function": "LLVMGetNamedFunction",
     "first_variable": "LLVMGetFirstGlobal",
     "next_variable": "LLVMGetNextGlobal",
     "first_alias": "LLVMGetFirstGlobalAlias",
@@ -30,8 +31,6 @@ _FOR_NUMBERING = {
     "next_ifunc": "LLVMGetNextGlobalIFunc",
     "first_function": "LLVMGetFirstFunction",
     "next_function": "LLVMGetNextFunction",
-}
-_FOR_ASSUMES = {
     "first_block": "LLVMGetFirstBasicBlock",
     "next_block": "LLVMGetNextBasicBlock",
     "first_instruction": "LLVMGetFirstInstruction",
@@ -42,13 +41,11 @@ _FOR_ASSUMES = {
 # Link-time optimisation renames local symbols. Any other suffix marks a fragment or a variation.
 _RENAMED = r"(\.(llvm|lto_priv|__uniq)\.\d+)*"
 
-PATTERNS = {
-    role: f"^{pattern}{_RENAMED}$"
-    for role, pattern in (_MANGLED | _FOR_NUMBERING | _FOR_ASSUMES).items()
-}
+PATTERNS = {role: f"^{pattern}{_RENAMED}$" for role, pattern in (_MANGLED | _C_API).items()}
 REQUIRED = frozenset({"combine", "drain", "name", "instruction_count"})
 FOLDS = frozenset({"fold_instruction", "fold_constant"})
 VISITS = frozenset({"visit"})
+C_API = frozenset(_C_API)
 
 
 class Symbol(TypedDict):
@@ -74,7 +71,7 @@ class Symbols:
         return Symbols({role: each for role, each in self.found.items() if role not in roles})
 
     def in_whole_groups(self) -> "Symbols":
-        groups = (frozenset(_FOR_NUMBERING), frozenset(_FOR_ASSUMES), FOLDS)
+        groups = (C_API, FOLDS)
         return self.without(frozenset().union(*(each for each in groups if not self.has(each))))
 
     def cap_location(self) -> CapLocation | None:
