@@ -8,8 +8,9 @@ from combench.errors import InputError
 if TYPE_CHECKING:
     from combench.api import combine, run
     from combench.caps_advice import caps
-    from combench.diagnose.api import explain
+    from combench.diagnose.api import explain, reduce
     from combench.diagnose.generators import generate
+    from combench.diagnose.growth import growth
     from combench.reports.compare.comparison import compare
     from combench.reports.history import history
     from combench.reports.page.build import report
@@ -25,8 +26,10 @@ __all__ = [
     "compare",
     "explain",
     "generate",
+    "growth",
     "history",
     "load",
+    "reduce",
     "report",
     "run",
     "table",
@@ -40,8 +43,10 @@ _HOMES = {
     "compare": "combench.reports.compare.comparison",
     "explain": "combench.diagnose.api",
     "generate": "combench.diagnose.generators",
+    "growth": "combench.diagnose.growth",
     "history": "combench.reports.history",
     "load": "combench.runs.stored",
+    "reduce": "combench.diagnose.api",
     "report": "combench.reports.page.build",
     "run": "combench.api",
     "table": "combench.reports.table",

@@ -1,5 +1,6 @@
-"""`combench explain`."""
+"""`combench explain` and `combench reduce`."""
 
+from pathlib import Path
 from typing import Annotated, Any
 
 from typer import Argument, Exit, Option
@@ -28,12 +29,19 @@ Inputs = Annotated[
     Option("--input", metavar="INPUT", help="A run's input, if it has moved. Repeatable."),
 ]
 FailAfter = Annotated[int | None, Option(metavar="N", help="Give up after N iterations.")]
-Timeout = Annotated[float | None, Option(metavar="SECONDS", help="What counts as a hang.")]
+Timeout = Annotated[
+    float | None,
+    Option(metavar="SECONDS", help="What counts as a hang. Default: 10, or the run's."),
+]
 
 
-def given(**settings: Any) -> dict[str, Any]:
-    """Leaves the rest to a run's own settings, or to the defaults."""
-    return {name: value for name, value in settings.items() if value is not None}
+_SHARED = "driver stage module inputs fail_after timeout rules disable_rules opt_args"
+
+
+def _given(arguments: dict[str, Any]) -> dict[str, Any]:
+    """What both commands pass on. The rest is left to a run's own settings, or the defaults."""
+    given = {name: arguments[name] for name in _SHARED.split() if arguments[name] is not None}
+    return given | {"policies": options.parse_policies(arguments["assignments"])}
 
 
 def explain(
@@ -63,21 +71,36 @@ def explain(
     from combench.diagnose import api
     from combench.diagnose.explanation_output import format_explanation
 
-    chosen = given(
-        driver=driver,
-        stage=stage,
-        module=module,
-        inputs=inputs,
-        fail_after=fail_after,
-        timeout=timeout,
-        policies=options.parse_policies(assignments),
-        rules=rules,
-        disable_rules=disable_rules,
-        opt_args=opt_args,
-    )
+    chosen = _given(locals())
     if function is None:
         print(api.explain(source, limit=limit, jobs=jobs, **chosen).format(format, top))
         return
     explanation = api.explain(source, function, **chosen)
     print(format_explanation(explanation, format, full))
     raise Exit(1 if explanation.stop_reason.is_finding else 0)
+
+
+def reduce(
+    source: Source,
+    function: Annotated[str, Option(metavar="NAME", help="Mangled or not.")],
+    output: Annotated[Path, Option("--output", "-o", metavar="OUT", help="The .ll file to write.")],
+    driver: Driver = None,
+    stage: Stage = None,
+    module: Module = None,
+    inputs: Inputs = None,
+    fail_after: FailAfter = None,
+    timeout: Timeout = None,
+    assignments: options.Assignments = None,
+    rules: options.Rules = None,
+    disable_rules: options.DisabledRules = None,
+    opt_args: options.OptArgs = None,
+) -> None:
+    """Shrink a function while it keeps its iteration count, hang or crash."""
+    from combench.diagnose import api
+
+    chosen = _given(locals())
+    result = api.reduce(source, function, output=output, **chosen)
+    print(
+        f"{output}: {result.instructions:,} of {result.instructions_before:,} instructions are "
+        f"left after {result.attempts:,} attempts, and it still {result.symptom}."
+    )

@@ -6,6 +6,14 @@ from typer import Option
 
 from combench.errors import InputError
 
+Drivers = Annotated[
+    list[str] | None,
+    Option(
+        "--driver",
+        metavar="python|llvm|opt[=PATH]",
+        help="Repeatable. Default: python and llvm, where each can run.",
+    ),
+]
 MaxIterations = Annotated[
     int | None, Option(metavar="N", help="Stop after N iterations; 0 is allowed. Default: no cap.")
 ]

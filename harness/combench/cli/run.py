@@ -15,14 +15,7 @@ def run(
         list[str],
         Argument(metavar="INPUT...", help="Corpora, recipes, .bc or .ll files, folders, archives."),
     ],
-    drivers: Annotated[
-        list[str] | None,
-        Option(
-            "--driver",
-            metavar="python|llvm|opt[=PATH]",
-            help="Repeatable. Default: python and llvm, where each can run.",
-        ),
-    ] = None,
+    drivers: options.Drivers = None,
     scenario: Annotated[
         Scenario | None, Option(help="Default: staged for corpora, as-is for files.")
     ] = None,

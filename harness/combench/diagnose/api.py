@@ -1,6 +1,8 @@
-"""`combench.explain`."""
+"""`combench.explain` and `combench.reduce`."""
 
+import os
 from collections.abc import Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, overload
 
 from combench.corpus.inputs import Input
@@ -10,6 +12,7 @@ from combench.errors import explain_os_errors
 from combench.reports.options import EXPLAINED
 
 if TYPE_CHECKING:
+    from combench.diagnose.reduce.reduction import Reduction
     from combench.diagnose.survey import Survey
 
 
@@ -40,3 +43,26 @@ def explain(
         from combench.diagnose.survey import survey
 
         return survey(*measured(source, choice), limit, jobs)
+
+
+def reduce(
+    source: Source,
+    function: str,
+    *,
+    output: str | os.PathLike[str] | None = None,
+    driver: str | None = None,
+    stage: str | int | None = None,
+    module: str | None = None,
+    inputs: Sequence[Input] = (),
+    **settings: Any,
+) -> "Reduction":
+    """Shrink `function` while it keeps its iteration count, hang or crash.
+
+    `output` holds the smallest input so far all the while. The rest is as for `explain`.
+    """
+    from combench.diagnose.reduce.reduction import reduce_subject
+
+    choice = Choice(driver, None if stage is None else str(stage), module, inputs, settings)
+    with explain_os_errors():
+        subject = subject_of(source, function, choice)
+        return reduce_subject(subject, None if output is None else Path(output))

@@ -24,6 +24,7 @@ class Relation(StrEnum):
     MEMORY = "changed the code around a memory access"
     SIBLING = "changed another user of an operand"
     DEEP_USER = "changed a user's user"
+    DEEP_SIBLING = "changed another user of an operand's operand"
     DISTANT = "changed something further away"
     # `relation_of` gives none of the rest.
     EARLY_VISIT = "was a condition whose branch was visited too late"
@@ -59,6 +60,7 @@ def relation_of(place: Place, before: Listing, after: Listing, needs_branch: boo
         Relation.MEMORY: touched(_Side.around_access),
         Relation.SIBLING: touched(lambda side: side.siblings(1)),
         Relation.DEEP_USER: touched(lambda side: side.users(2)),
+        Relation.DEEP_SIBLING: touched(lambda side: side.siblings(3)),
     }
     return next((relation for relation, holds in tests.items() if holds), Relation.DISTANT)
 

@@ -37,6 +37,7 @@ if TYPE_CHECKING:
 Source: TypeAlias = "Run | Input"
 
 _COLUMNS = ["corpus", "module", "stage", "function", "iterations", "instructions_before"]
+_TIMEOUT_SECONDS = 10.0
 _WAY_OUT = "Work in the folder where it was made, or name its inputs with --input."
 
 
@@ -64,6 +65,8 @@ class Batch(NamedTuple):
     """Executions that share a driver and a snapshot."""
 
     driver: AnyDriver
+    # The same, as it is tried on one function.
+    alone: AnyDriver
     snapshot: Snapshot
     executions: list[Found]
 
@@ -134,7 +137,7 @@ def batches_of(run: "Run", rows: "pd.DataFrame", choice: Choice) -> list[Batch]:
 
     if rows.empty:
         return []
-    settings = _run_settings(run, choice)
+    settings = _run_settings(run)
     names = choice.inputs or dict.fromkeys(entry["corpus"] for entry in run.manifest["inputs"])
     try:
         drivers = cast(list[AnyDriver], select_drivers(settings))
@@ -143,6 +146,9 @@ def batches_of(run: "Run", rows: "pd.DataFrame", choice: Choice) -> list[Batch]:
         raise InputError(
             f"cannot go back to what {run.path} measured: {error}\n{_WAY_OUT}"
         ) from None
+    # A run's low --fail-after would cut short just what is to be explained.
+    limits = {"fail_after": max(settings.fail_after, Settings.fail_after)}
+    limits |= {k: v for k, v in choice.settings.items() if k in ("timeout", "fail_after")}
     by_label = {label_of(driver): driver for driver in drivers}
     by_place = {(each.corpus, each.module, each.stage): each for each in snapshots}
     batches: dict[tuple[str, Snapshot], Batch] = {}
@@ -156,14 +162,15 @@ def batches_of(run: "Run", rows: "pd.DataFrame", choice: Choice) -> list[Batch]:
         counts = [row["iterations"], row["instructions_before"]]
         iterations, length = (None if pd.isna(count) else int(count) for count in counts)
         settled = iterations if row["stop_reason"] == StopReason.FIXPOINT else None
-        batch = batches.setdefault((label, snapshot), Batch(by_label[label], snapshot, []))
+        driver = by_label[label]
+        blank = Batch(driver, combiner_alone(driver, **limits), snapshot, [])
+        batch = batches.setdefault((label, snapshot), blank)
         batch.executions.append(Found(row["function"], row["stage"], settled, length))
     return list(batches.values())
 
 
 def subjects_of(batch: Batch) -> Iterator[Subject]:
-    driver, snapshot, executions = batch
-    alone = combiner_alone(driver)
+    driver, alone, snapshot, executions = batch
 
     def subject(found: Found, text: str) -> Subject:
         place = snapshot.corpus, snapshot.module, found.stage
@@ -205,7 +212,7 @@ def _own_settings(choice: Choice) -> Settings:
         raise InputError(
             "--input tells where a run's inputs are, and this is no run. Leave it out."
         )
-    settings = Settings(**choice.settings, visits=False)
+    settings = Settings(**{"timeout": _TIMEOUT_SECONDS, **choice.settings}, visits=False)
     default = "python" if settings.has_combiner_options else "llvm"
     scenario = None
     if choice.stage is not None:
@@ -218,12 +225,11 @@ def _own_settings(choice: Choice) -> Settings:
     return replace(settings, drivers=[choice.driver or default], scenario=scenario)
 
 
-def _run_settings(run: "Run", choice: Choice) -> Settings:
+def _run_settings(run: "Run") -> Settings:
     stored = run.manifest["settings"]
-    limits = {k: v for k, v in choice.settings.items() if k in ("timeout", "fail_after")}
     # A run of files and corpora together has left the scenario to each.
     scenario = stored["scenario"] if stored["scenario"] in list(Scenario) else None
-    changes: dict[str, Any] = {"scenario": scenario, **limits}
+    changes: dict[str, Any] = {"scenario": scenario}
     return Settings(**stored | changes)
 
 

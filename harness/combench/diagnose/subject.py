@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 from combench.diagnose.extraction import PrintedModule
 from combench.drivers.llvm import LlvmDriver
@@ -42,13 +42,12 @@ def limits_of(driver: AnyDriver) -> Limits:
     return driver.limits if isinstance(driver, PythonDriver) else driver.plan.limits
 
 
-def combiner_alone(driver: AnyDriver, timeout: float | None = None) -> AnyDriver:
+def combiner_alone(driver: AnyDriver, **limits: Any) -> AnyDriver:
     """The same combiner, outside any pipeline and without a cap."""
-    limits = limits_of(driver)
-    limits = replace(limits, max_iterations=None, timeout=timeout or limits.timeout)
+    changed = replace(limits_of(driver), max_iterations=None, **limits)
     if isinstance(driver, PythonDriver):
-        return replace(driver, limits=limits)
-    return replace(driver, plan=Plan(limits))
+        return replace(driver, limits=changed)
+    return replace(driver, plan=Plan(changed))
 
 
 def printed_for(driver: AnyDriver, module: bytes) -> PrintedModule:

@@ -104,10 +104,13 @@ class Survey:
 def survey(run: Run, choice: Choice, limit: int | None, jobs: int | None) -> Survey:
     """Explain the executions that changed something late, at most `limit` for each driver."""
     rows = executions_of(run, choice)
+    # Having no fixpoint yet is no obstacle to explaining the first iterations.
+    is_unsettled = rows["stop_reason"] == StopReason.NO_FIXPOINT
+    rows["failed"] &= ~is_unsettled
     notes = list(_left_out(run, rows))
     is_opt = rows["part"].map(lambda part: parts_of(run)[part].driver == "opt").astype(bool)
-    is_late = (rows["iterations"] >= _FEWEST_LATE_ITERATIONS).fillna(False) & ~rows["failed"]
-    late = rows[is_late & ~is_opt]
+    is_late = (rows["iterations"] >= _FEWEST_LATE_ITERATIONS).fillna(False) | is_unsettled
+    late = rows[is_late & ~rows["failed"] & ~is_opt]
     if limit and late["part"].value_counts().max() > limit:
         notes.append(f"This is a sample of {limit:,} for each driver, of {len(late):,} in all.")
         late = late.sample(frac=1, random_state=0).groupby("part").head(limit).sort_index()

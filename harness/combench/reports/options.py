@@ -10,6 +10,8 @@ TOP = 10
 EXPLAINED = 500
 # How much of a first iteration's diff it shows.
 DIFF_LINES = 40
+# How many times `growth` takes of each size.
+GROWTH_REPEATS = 3
 
 
 class TableFormat(StrEnum):

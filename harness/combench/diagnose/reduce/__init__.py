@@ -1,0 +1,1 @@
+"""Shrinks a function while it keeps its iteration count, hang or crash."""
