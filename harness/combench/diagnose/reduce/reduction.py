@@ -5,6 +5,8 @@ from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
+from tqdm import tqdm
+
 from combench.atomic import write_atomically
 from combench.diagnose.extraction import without_use_order
 from combench.diagnose.listing import Listing
@@ -87,13 +89,14 @@ class _Best:
     @property
     def result(self) -> Reduction:
         subject = self._subject
-        lengths = map(self._length, (subject.text, self.text))
-        return Reduction(self._file, subject.function, self._symptom, *lengths, self._attempts)
+        before, after = self._length(subject.text), self._length(self.text)
+        return Reduction(self._file, subject.function, self._symptom, before, after, self._attempts)
 
     def search(self, driver: AnyDriver) -> None:
         function = self._subject.function
         self._keep(self._subject.text)
-        with observer(driver, function) as observe, progress(None, "Reducing", 0) as bar:
+        bar: tqdm[object] = progress(None, "Reducing", 0, unit=" attempts")
+        with observer(driver, function) as observe, bar:
 
             def attempt(candidate: str) -> str | None:
                 self._attempts += 1
