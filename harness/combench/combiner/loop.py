@@ -31,7 +31,7 @@ class Combiner:
         self.filling = Filling()
         self.sinker = Sinker()
         # Of the current execution:
-        self._order: list[Block] = []
+        self.order: list[Block] = []
         self._visit_budget = 0
         self._deadline = 0.0
         self.interruption: StopReason | None = None
@@ -57,7 +57,7 @@ class Combiner:
         return reason
 
     def _start(self, length: int) -> None:
-        self._order = []
+        self.order = []
         self._visit_budget = BASE_VISITS + VISITS_PER_INSTRUCTION * length
         self._deadline = perf_counter() + self.limits.timeout
         self.interruption = None
@@ -67,9 +67,9 @@ class Combiner:
         if listener is not None:
             listener.sweeping(function)
         started = perf_counter()
-        self._order = self._order or analyse_blocks(function)
+        self.order = self.order or analyse_blocks(function)
         rewriter.start_sweep()
-        prepare(rewriter, function, self._order, self.folding, self.filling)
+        prepare(rewriter, function, self.order, self.folding, self.filling)
         prepared = perf_counter()
         initial = rewriter.worklist.size()
         if listener is not None:

@@ -7,11 +7,14 @@ from importlib.util import find_spec
 from types import ModuleType
 
 from combench.combiner.options import CombinerOptions
+from combench.combiner.policies.choices import CHOICES, chosen
 from combench.combiner.rewriter import Rewriter
 from combench.ir.values import Instruction
 
 # The build generates this module and compiles it with the core.
 BUILTIN_MATCHER = "combench.combiner.builtin_matcher"
+# The policies that change what is generated.
+_SHAPING = ("multi_use", "schedule", "matcher")
 
 
 class Matcher:
@@ -33,22 +36,32 @@ class GeneratedMatcher(Matcher):
         return self._visit(rewriter, instruction)
 
 
-@lru_cache(maxsize=8)
-def matcher_for(options: CombinerOptions) -> Matcher:
-    if not options.rule_files and not options.disabled_rules and find_spec(BUILTIN_MATCHER):
-        return GeneratedMatcher(import_module(BUILTIN_MATCHER))
+def matchers_for(options: CombinerOptions) -> list[Matcher]:
+    """One for each pass of the schedule."""
+    policy = chosen(options.policies)
+    shaping = tuple((key, policy[key]) for key in _SHAPING if policy[key] != CHOICES[key][0])
+    return _matchers(CombinerOptions(options.rule_files, options.disabled_rules, shaping))
+
+
+@lru_cache(maxsize=16)
+def _matchers(options: CombinerOptions) -> list[Matcher]:
+    if options == CombinerOptions() and find_spec(BUILTIN_MATCHER):
+        return [GeneratedMatcher(import_module(BUILTIN_MATCHER))]
+    return [_loaded(source) for source in _sources(options)]
+
+
+def _loaded(source: str) -> Matcher:
     module = ModuleType("matcher")
-    exec(compile(matcher_source(options), "<generated matcher>", "exec"), module.__dict__)
+    exec(compile(source, "<generated matcher>", "exec"), module.__dict__)
     return GeneratedMatcher(module)
 
 
 def builtin_matcher_source() -> str:
-    return matcher_source(CombinerOptions())
+    return _sources(CombinerOptions())[0]
 
 
-def matcher_source(options: CombinerOptions) -> str:
+def _sources(options: CombinerOptions) -> list[str]:
     # Imported late, since the compiled matcher needs none of the rule language.
-    from combench.combiner.catalogue import entries_for
-    from combench.rules.generator import generate_matcher
+    from combench.combiner.policies.generation import matcher_sources
 
-    return generate_matcher(entries_for(options))
+    return matcher_sources(options)

@@ -5,10 +5,11 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 
-from combench.combiner.listener import Listener
+from combench.combiner.listener import Listener, joined
 from combench.combiner.loop import Combiner
-from combench.combiner.matching import matcher_for
+from combench.combiner.matching import matchers_for
 from combench.combiner.options import CombinerOptions
+from combench.combiner.policies.choices import chosen
 from combench.combiner.rewriter import Rewriter
 from combench.ir.module import Module
 from combench.ir.printer import print_function
@@ -27,10 +28,16 @@ class Combined:
 def make_combiner(
     module: Module, options: CombinerOptions, limits: Limits, listener: Listener | None = None
 ) -> Combiner:
-    matcher = matcher_for(options)
-    rewriter = Rewriter(module, matcher.names)
-    rewriter.listener = listener
-    return Combiner(rewriter, matcher, limits)
+    matchers = matchers_for(options)
+    if options.policies:
+        from combench.combiner.policies.assembly import assemble
+
+        combiner = assemble(module, matchers, chosen(options.policies), limits)
+    else:
+        combiner = Combiner(Rewriter(module, matchers[0].names), matchers[0], limits)
+    if listener is not None:
+        combiner.rewriter.listener = joined(combiner.rewriter.listener, listener)
+    return combiner
 
 
 def combine_module(

@@ -19,6 +19,6 @@ class CombinerOptions:
 
     def check(self) -> None:
         """Raise `InputError` for a mistake, before any work is done."""
-        from combench.combiner.matching import matcher_for
+        from combench.combiner.matching import matchers_for
 
-        matcher_for(self)
+        matchers_for(self)

@@ -91,10 +91,10 @@ def assume_applies(assume: Instruction, at: Instruction) -> bool:
         return block_dominates(assume.block, at.block)
     if assume.comes_before(at):
         return True
-    return _must_reach(at, assume) and not _only_feeds(at, assume)
+    return must_reach(at, assume) and not _only_feeds(at, assume)
 
 
-def _must_reach(start: Instruction, goal: Instruction) -> bool:
+def must_reach(start: Instruction, goal: Instruction) -> bool:
     step: Instruction | None = start
     for _ in range(_ASSUME_LOOKAHEAD + 1):
         if step is goal:

@@ -28,8 +28,12 @@ class Limits:
         """Why no sweep may follow `iterations`, or None if one may."""
         if iterations and not iterations[-1].changed:
             return StopReason.FIXPOINT
-        if self.max_iterations is not None and len(iterations) >= self.max_iterations:
+        return self.exhausted(len(iterations))
+
+    def exhausted(self, sweeps: int) -> StopReason | None:
+        """The limit that so many sweeps have used up, if any."""
+        if self.max_iterations is not None and sweeps >= self.max_iterations:
             return StopReason.CAP
-        if len(iterations) >= self.fail_after:
+        if sweeps >= self.fail_after:
             return StopReason.NO_FIXPOINT
         return None
