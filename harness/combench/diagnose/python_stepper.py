@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
-from combench.combiner.listener import Listener
+from combench.combiner.listener import Listener, joined
 from combench.combiner.module import make_combiner
 from combench.combiner.options import CombinerOptions
 from combench.diagnose.listing import tidy
@@ -29,7 +29,8 @@ class _Trial:
         self.combiner = make_combiner(self._module, options, limits)
 
     def run(self, listener: Listener) -> Execution | None:
-        self.combiner.rewriter.listener = listener
+        rewriter = self.combiner.rewriter
+        rewriter.listener = joined(rewriter.listener, listener)
         with suppress(_Enough):
             return self.combiner.combine(self.function)
         return None
