@@ -16,6 +16,7 @@ class Initializers:
         self._module = module
         self._contents: dict[Value, Value | None] = {}
         self._strings: dict[Value, bytes] = {}
+        self._columns: dict[tuple[Value, int, int, Type], list[int]] = {}
 
     def content(self, pointer: Value) -> Value | None:
         """The initializer of the global that `pointer` is, if nothing can change it."""
@@ -38,6 +39,27 @@ class Initializers:
         base, offset = base_and_offset(pointer)
         if base.symbol is None or not 0 <= offset <= whole.type.size - type.store_size:
             return None
+        return self._at(whole, offset, type)
+
+    def column(self, gep: Value, start: int, type: Type, limit: int) -> list[int]:
+        """The integer `start` bytes into each element that a GEP of a constant table can reach.
+
+        Empty if any is unknown, or if there are more than `limit`.
+        """
+        table, offset = base_and_offset(gep.operands[0])
+        whole, stride = self.content(table), gep.source_type.size
+        offset += start
+        if whole is None or not 0 <= offset < stride or whole.type.size > limit * stride:
+            return []
+        key = (table, offset, stride, type)
+        if key not in self._columns:
+            places = range(offset, whole.type.size - type.store_size + 1, stride)
+            entries = [self._at(whole, place, type) for place in places]
+            numbers = [e.number for e in entries if e is not None and e.opcode == op.INT]
+            self._columns[key] = numbers if len(numbers) == len(entries) else []
+        return self._columns[key]
+
+    def _at(self, whole: Value, offset: int, type: Type) -> Value | None:
         return self._typed_at(whole, offset, type) or self._from_bytes(whole, offset, type)
 
     def text_at(self, pointer: Value) -> bytes | None:

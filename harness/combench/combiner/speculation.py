@@ -47,5 +47,11 @@ def identity_of(opcode: int) -> int | None:
 def _with_constant(opcode: int, value: Value, constant: Value) -> Value | None:
     if constant.number == identity_of(opcode):
         return value
+    if (
+        opcode == op.ADD
+        and value.opcode == op.ADD
+        and value.operands[1].is_integer(-constant.number)
+    ):
+        return value.operands[0]
     absorbs = constant.number == (-1 if opcode == op.OR else 0)
     return constant if absorbs and opcode in (op.AND, op.OR, op.MUL) else None

@@ -122,7 +122,22 @@ def may_overlap(first: Value, first_size: int, second: Value, second_size: int) 
     second_object = pointers.underlying_object(second_base)
     if first_object is second_object:
         return True
+    if _is_too_small(first_object, second, second_size) or _is_too_small(
+        second_object, first, first_size
+    ):
+        return False
     return not (_is_apart(first_object, second_object) or _is_apart(second_object, first_object))
+
+
+def _is_too_small(base: Value, pointer: Value, size: int) -> bool:
+    """Whether an access lies further into its object than the object `base` extends."""
+    extent = pointers.object_size(base)
+    symbol = base.symbol
+    if UNSIZED in (extent, size) or (
+        symbol is not None and (not symbol.initializer or symbol.is_interposable())
+    ):
+        return False
+    return max(0, pointers.base_and_offset(pointer, fl.INBOUNDS)[1]) + size > extent
 
 
 def _is_apart(first: Value, second: Value) -> bool:

@@ -16,7 +16,10 @@ def bits_from_context(value: Value, known: Bits, at: Instruction, depth: int) ->
     sources = value.conditions
     if sources is None:
         return known
+    heeds_branches = at.block.function.heeds_branches
     for source in sources:
+        if source.opcode == op.BR and not heeds_branches:
+            continue
         outcome = outcome_at(source, at)
         if outcome != UNDECIDED:
             found = bits_from_condition(value, source.operands[0], outcome == HOLDS, depth)

@@ -204,15 +204,15 @@ def _needs_non_zero(user: Instruction, value: Value) -> bool:
     if opcode == op.LOAD or (opcode == op.STORE and user.operands[1] is value):
         return not user.flags & fl.VOLATILE and not null_is_valid(value, user.block.function)
     call = user.call
-    if call is None or call.callee is None or value.type.kind != types.POINTER:
+    if call is None or value.type.kind != types.POINTER:
         return op.is_division(opcode) and user.operands[1] is value
     for index in range(len(call.arguments)):
         if user.operands[index] is value:
-            declared = call.declared(index)
-            if declared.nonnull and declared.noundef:
+            stated, declared = call.arguments[index], call.declared(index)
+            if (stated.nonnull or declared.nonnull) and (stated.noundef or declared.noundef):
                 return True
-            if declared.dereferenceable and not null_is_valid(value, user.block.function):
-                return True
+            if stated.dereferenceable or declared.dereferenceable:
+                return not null_is_valid(value, user.block.function)
     return False
 
 

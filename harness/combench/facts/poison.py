@@ -3,11 +3,13 @@
 from typing import Final
 
 from combench.facts.dominators import runs_before
+from combench.ir import effects
 from combench.ir import flags as fl
 from combench.ir import opcodes as op
 from combench.ir.values import Instruction, Value
 
 _MAX_USERS: Final = 20
+_LOOKAHEAD: Final = 32
 
 
 def can_make_poison(value: Value) -> bool:
@@ -45,7 +47,7 @@ def is_well_defined(value: Value, at: Instruction, depth: int, allow_poison: boo
         inner = min(depth - 1, 1) if opcode == op.PHI else depth - 1
         if _all_well_defined(value, at, inner, allow_poison):
             return True
-    return _was_needed_defined(value, at)
+    return _was_needed_defined(value, at) or _will_be_needed_defined(value)
 
 
 def _all_well_defined(value: Value, at: Instruction, depth: int, allow_poison: bool) -> bool:
@@ -62,11 +64,30 @@ def _was_needed_defined(value: Value, at: Instruction) -> bool:
     if value.uses > _MAX_USERS:
         return False
     for user in value.users:
-        needs = user.opcode in (op.BR, op.SWITCH, op.LOAD) or (
-            user.opcode == op.STORE and user.operands[1] is value
-        )
-        if needs and runs_before(user, at):
+        if _needs_defined(user, value) and runs_before(user, at):
             return True
+    return False
+
+
+def _needs_defined(user: Instruction, value: Value) -> bool:
+    if user.opcode in (op.BR, op.SWITCH, op.LOAD, op.STORE):
+        return user.opcode != op.STORE or user.operands[1] is value
+    call = user.call
+    return call is not None and any(
+        user.operands[index] is value and (stated.noundef or call.declared(index).noundef)
+        for index, stated in enumerate(call.arguments)
+    )
+
+
+def _will_be_needed_defined(value: Value) -> bool:
+    """Whether the code straight after its definition would go wrong on undef or poison."""
+    step = value.next if isinstance(value, Instruction) else None
+    for _ in range(_LOOKAHEAD):
+        if step is None:
+            break
+        if value in step.operands and _needs_defined(step, value):
+            return True
+        step = None if step.effects & (effects.THROWS | effects.DIVERGES) else step.next
     return False
 
 
@@ -74,10 +95,30 @@ def implies_poison(first: Value, second: Value, at: Instruction, depth: int) -> 
     """Whether `second` is poison whenever `first` is."""
     if _reaches(first, second, 2) or is_well_defined(first, at, depth):
         return True
+    if isinstance(first, Instruction) and _poison_would_be_fatal(first):
+        return True
     if depth <= 0 or first.opcode == op.PHI or can_make_poison(first):
         return False
     inner = min(depth - 1, 1)
     return all(implies_poison(operand, second, at, inner) for operand in first.operands)
+
+
+def _poison_would_be_fatal(value: Instruction) -> bool:
+    """Whether poison would spread from `value` to something that must run and cannot take it."""
+    poisoned: list[Value] = [value]
+    step = value.next
+    for _ in range(_LOOKAHEAD):
+        if step is None:
+            break
+        for operand in step.operands:
+            if operand in poisoned:
+                if _needs_defined(step, operand):
+                    return True
+                if _reaches(operand, step, 1):
+                    poisoned.append(step)
+                    break
+        step = None if step.effects & (effects.THROWS | effects.DIVERGES) else step.next
+    return False
 
 
 def _reaches(source: Value, target: Value, depth: int) -> bool:

@@ -11,7 +11,15 @@ _MAX_PHI_OPERANDS: Final = 4
 
 
 def sign_bits(value: Value, at: Instruction, depth: int) -> int:
-    """At least 1, since the sign bit counts."""
+    """At least 1, since the sign bit counts. As in LLVM, branches add nothing to it."""
+    function = at.block.function
+    heeded, function.heeds_branches = function.heeds_branches, False
+    count = _count(value, at, depth)
+    function.heeds_branches = heeded
+    return count
+
+
+def _count(value: Value, at: Instruction, depth: int) -> int:
     width = value.type.width
     found = _from_operands(value, at, depth - 1) if depth > 0 else 1
     if found < width and value.opcode != op.SEXT:
@@ -22,7 +30,7 @@ def sign_bits(value: Value, at: Instruction, depth: int) -> int:
 def _from_operands(value: Value, at: Instruction, depth: int) -> int:
     opcode, operands, width = value.opcode, value.operands, value.type.width
     if opcode in (op.SEXT, op.TRUNC):
-        return sign_bits(operands[0], at, depth) + width - operands[0].type.width
+        return _count(operands[0], at, depth) + width - operands[0].type.width
     if op.is_bitwise(opcode) or op.is_min_max(opcode):
         return _fewest(operands, at, depth)
     if opcode in (op.ADD, op.SUB):
@@ -30,26 +38,26 @@ def _from_operands(value: Value, at: Instruction, depth: int) -> int:
     if opcode == op.SELECT:
         return _fewest(operands[1:], at, depth)
     if opcode == op.MUL:
-        first = sign_bits(operands[0], at, depth)
-        return 1 if first == 1 else first + sign_bits(operands[1], at, depth) - width - 1
+        first = _count(operands[0], at, depth)
+        return 1 if first == 1 else first + _count(operands[1], at, depth) - width - 1
     if opcode == op.PHI and len(operands) <= _MAX_PHI_OPERANDS:
         assert isinstance(value, Instruction)
         return _of_phi(value, depth)
     if opcode in (op.ASHR, op.SHL, op.SDIV, op.SREM):
-        return _by_right_operand(value, sign_bits(operands[0], at, depth))
+        return _by_right_operand(value, _count(operands[0], at, depth))
     return 1
 
 
 def _fewest(values: list[Value], at: Instruction, depth: int) -> int:
-    first = sign_bits(values[0], at, depth)
-    return first if first == 1 else min(first, sign_bits(values[1], at, depth))
+    first = _count(values[0], at, depth)
+    return first if first == 1 else min(first, _count(values[1], at, depth))
 
 
 def _of_phi(phi: Instruction, depth: int) -> int:
     fewest = phi.type.width
     for index, incoming in enumerate(phi.operands):
         if fewest > 1:
-            fewest = min(fewest, sign_bits(incoming, phi.blocks[index].terminator(), depth))
+            fewest = min(fewest, _count(incoming, phi.blocks[index].terminator(), depth))
     return fewest
 
 

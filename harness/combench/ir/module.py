@@ -80,11 +80,12 @@ class Module:
         elif not body.startswith(("!DI", "distinct !DI")):
             self.nodes.texts[name] = body
 
-    def declare(self, name: str, declaration: str) -> Symbol:
-        """The symbol `name`, for which `declaration` is added if the module has none."""
+    def declare(self, name: str, signature: str, attributes: str) -> Symbol:
+        """The function `name`, which is added with these attributes if the module has none."""
         if name not in self._lines:
-            self._lines[name] = declaration
-            self.added_declarations.append(declaration)
+            self._lines[name] = signature
+            self.added_declarations.append(f"{signature} {attributes}")
+            self.symbol(name).behaviour = Behaviour(split_attributes(attributes))
         return self.symbol(name)
 
     def symbol(self, name: str) -> Symbol:

@@ -296,6 +296,8 @@ class Function:
         self.arguments: list[Value] = []
         self.blocks: list[Block] = []
         self.names_given = 0
+        # Cleared for the few queries in which LLVM ignores what branches say.
+        self.heeds_branches = True
 
     def instructions(self) -> list[Instruction]:
         return [instruction for block in self.blocks for instruction in block.instructions()]

@@ -125,7 +125,7 @@ def split_index(rewriter: Rewriter, gep: Instruction) -> bool:
         return False
     no_wrap = total.flags if total.opcode == op.ADD else fl.NO_WRAP
     first, second = total.operands[0], total.operands[1]
-    if is_extended and not (no_wrap & fl.NSW and second.opcode == op.INT):
+    if is_extended and not (no_wrap & fl.NSW and second.opcode == op.INT and total.uses == 1):
         return False
     flags = 0
     if no_wrap & gep.flags & fl.NUW and not is_extended:

@@ -58,6 +58,8 @@ def _assume(rewriter: Rewriter, assume: Instruction) -> bool:
 def non_null_arguments(rewriter: Rewriter, instruction: Instruction) -> bool:
     call = instruction.call
     assert call is not None
+    if call.intrinsic == "va_end":
+        return False  # LLVM never gets this far with it
     for index in range(len(call.arguments)):
         argument = instruction.operands[index]
         if argument.type.kind != types.POINTER or argument.opcode == op.NULL:

@@ -14,9 +14,18 @@ from combench.ir.values import Instruction, Value
 
 
 def compare_by_known_bits(rewriter: Rewriter, compare: Instruction) -> bool:
-    type = compare.operands[0].type
-    if not type.width:
+    """What branches say is left out, since loop passes rely on signed compares staying so."""
+    if not compare.operands[0].type.width:
         return False
+    function = compare.block.function
+    function.heeds_branches = False
+    changed = _by_known_bits(rewriter, compare)
+    function.heeds_branches = True
+    return changed
+
+
+def _by_known_bits(rewriter: Rewriter, compare: Instruction) -> bool:
+    type = compare.operands[0].type
     demand = Demand(rewriter, compare)
     demanded = _demanded_of_left(compare.predicate, compare.operands[1])
     if demand.narrow_operand(compare, 0, demanded, rewriter.depth):

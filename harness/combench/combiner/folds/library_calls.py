@@ -9,6 +9,8 @@ from combench.facts.pointers import null_is_valid
 from combench.ir import constants, types
 from combench.ir import opcodes as op
 from combench.ir import predicates as pr
+from combench.ir.attributes import NO_PROMISES
+from combench.ir.symbols import CallSite
 from combench.ir.values import Instruction, Value
 
 # Each function's parameters: `p` for a pointer that it reads or writes through, `n` for their
@@ -25,6 +27,7 @@ _SIGNATURES: Final = {
     "memchr": "pin",
 }
 _INTRINSICS: Final = {"memcpy": "ppn", "memmove": "ppn", "memset": "pin"}
+_BCMP_BEHAVIOUR: Final = "nofree nounwind willreturn memory(argmem: read)"
 _WHOLE_LENGTH: Final = ("memcmp", "bcmp", "memcpy", "memmove", "memset")
 
 
@@ -65,7 +68,9 @@ def _note_accesses(rewriter: Rewriter, instruction: Instruction, name: str, sign
     assert call is not None
     if "n" in signature:
         length = instruction.operands[2]
-        if not is_non_zero(length, instruction, rewriter.depth):
+        # Asked at the function's start, since LLVM takes no account of the path to the call.
+        start = instruction.block.function.blocks[0].first or instruction
+        if not is_non_zero(length, start, rewriter.depth):
             return
         if name in _WHOLE_LENGTH and length.opcode == op.INT and length.number > 0:
             extent = length.number
@@ -120,4 +125,24 @@ def _order(rewriter: Rewriter, call: Instruction, name: str) -> Value | None:
     if length.is_integer(1):
         first_byte = _first_byte(rewriter, call, left)
         return rewriter.binary(op.SUB, first_byte, _first_byte(rewriter, call, right))
-    return None
+    return _as_bcmp(rewriter, call) if name == "memcmp" and _is_only_tested_for_zero(call) else None
+
+
+def _as_bcmp(rewriter: Rewriter, memcmp: Instruction) -> Value | None:
+    """`bcmp` tells only whether the bytes differ, which is cheaper."""
+    module, arguments = rewriter.module, memcmp.operands[:-1]
+    is_itself = memcmp.block.function.name == "bcmp"
+    if "linux" not in module.triple or is_itself or arguments[0].type.address_space:
+        return None
+    result, length = memcmp.type.text, arguments[2].type.text
+    symbol = module.declare("bcmp", f"declare {result} @bcmp(ptr, ptr, {length})", _BCMP_BEHAVIOUR)
+    if symbol.return_type is not memcmp.type or symbol.parameter_types != [
+        a.type for a in arguments
+    ]:
+        return None
+    callee = constants.spelled(op.GLOBAL, arguments[0].type, "@bcmp")
+    callee.symbol = symbol
+    bcmp = rewriter.insert(op.CALL, memcmp.type, [*arguments, callee])
+    bcmp.call = CallSite(f"call {result}", [NO_PROMISES] * len(arguments), symbol)
+    bcmp.effects = bcmp.call.effects()
+    return bcmp

@@ -52,7 +52,7 @@ def infer_cast_flags(rewriter: Rewriter, cast: Instruction) -> bool:
         return (
             not cast.flags & fl.NNEG
             and source.type.width > 0
-            and is_non_negative(source, cast, depth)
+            and (_is_shift_count(cast) or is_non_negative(source, cast, depth))
             and rewriter.add_flags(cast, fl.NNEG)
         )
     flags, width = cast.flags, cast.type.width
@@ -61,3 +61,11 @@ def infer_cast_flags(rewriter: Rewriter, cast: Instruction) -> bool:
     if not flags & fl.NUW and known_bits(source, cast, depth)[0] >> width == -1:
         flags |= fl.NUW
     return rewriter.add_flags(cast, flags)
+
+
+def _is_shift_count(cast: Instruction) -> bool:
+    """Whether a negative operand would make its one user shift too far, which is poison anyway."""
+    if cast.uses != 1 or cast.operands[0].type.width <= (cast.type.width - 1).bit_length():
+        return False
+    user = cast.first_user()
+    return op.is_shift(user.opcode) and user.operands[1] is cast

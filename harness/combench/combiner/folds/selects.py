@@ -1,5 +1,7 @@
 """Selects that no pattern of fixed operations describes."""
 
+from typing import Final
+
 from combench.combiner.rewriter import Rewriter
 from combench.combiner.speculation import identity_of, result_with
 from combench.facts.conditions import HOLDS, UNDECIDED
@@ -12,6 +14,8 @@ from combench.ir import opcodes as op
 from combench.ir import predicates as pr
 from combench.ir.integers import fits_signed, fits_unsigned, unsigned
 from combench.ir.values import Instruction, Value
+
+_SUBSTITUTION_DEPTH: Final = 3
 
 
 def decide_select(rewriter: Rewriter, select: Instruction) -> bool:
@@ -143,22 +147,34 @@ def substitute_equal(rewriter: Rewriter, select: Instruction) -> bool:
         return False
     index = 1 if condition.predicate == pr.EQ else 2
     arm, other = select.operands[index], select.operands[3 - index]
-    known = _given(rewriter, select, arm, value, constant)
-    is_tame = not isinstance(other, Instruction) or not can_make_poison(other)
-    if is_tame and _given(rewriter, select, other, value, constant) is (known or arm):
+    known = _given(rewriter, arm, value, constant, _SUBSTITUTION_DEPTH)
+    if _given(rewriter, other, value, constant, _SUBSTITUTION_DEPTH) is known and _is_tame(
+        other, value, _SUBSTITUTION_DEPTH
+    ):
         return rewriter.replace(select, other)
-    return known is not None and known is not arm and rewriter.set_operand(select, index, known)
+    return known is not arm and known.is_constant() and rewriter.set_operand(select, index, known)
 
 
-def _given(
-    rewriter: Rewriter, select: Instruction, arm: Value, value: Value, constant: Value
-) -> Value | None:
-    """The constant that `arm` is when `value` is `constant`."""
+def _given(rewriter: Rewriter, arm: Value, value: Value, constant: Value, depth: int) -> Value:
+    """What `arm` comes to when `value` is `constant`, or else `arm` itself."""
     if arm is value:
         return constant
-    if not isinstance(arm, Instruction) or arm.opcode > op.ICMP or value not in arm.operands:
-        return None
-    operands = [constant if operand is value else operand for operand in arm.operands]
-    if not all(operand.is_constant() for operand in operands):
-        return None
-    return result_with(rewriter, arm, operands, select)
+    if depth == 0 or arm.opcode > op.SELECT or arm.type.kind == types.VECTOR:
+        return arm
+    assert isinstance(arm, Instruction)
+    operands = [_given(rewriter, operand, value, constant, depth - 1) for operand in arm.operands]
+    if operands == arm.operands or not all(
+        operand.is_constant() for operand in operands[: 1 if arm.opcode == op.SELECT else 3]
+    ):
+        return arm
+    result = result_with(rewriter, arm, operands, arm)
+    return arm if result is None or result.is_undefined() else result
+
+
+def _is_tame(arm: Value, value: Value, depth: int) -> bool:
+    """Whether no step from `value` to `arm` can make poison, which folding it would hide."""
+    if arm is value or depth == 0 or arm.opcode > op.SELECT:
+        return True
+    return not can_make_poison(arm) and all(
+        _is_tame(operand, value, depth - 1) for operand in arm.operands
+    )

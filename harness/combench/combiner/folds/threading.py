@@ -10,6 +10,7 @@ from combench.facts.poison import is_speculatable
 from combench.facts.retyping import is_worth_retyping
 from combench.ir import constants, types
 from combench.ir import opcodes as op
+from combench.ir import predicates as pr
 from combench.ir.values import Block, Instruction, Value
 
 
@@ -92,33 +93,54 @@ def _implied(
 
 
 def _into_phi(rewriter: Rewriter, instruction: Instruction, phi: Instruction) -> bool:
-    if phi.uses > 1 and not all(user.is_like(instruction) for user in phi.users):
+    is_last_use = all(user.is_like(instruction) for user in phi.users)
+    if not is_last_use and instruction.opcode != op.ICMP:
         return False
     block = phi.block
     for operand in instruction.operands:
         if not _is_phi_of(operand, block) and not is_available_at_entry(operand, block):
             return False
     results: list[Value] = []
-    unfolded = -1
+    copies: list[int] = []
+    may_copy = is_last_use
     for index, source in enumerate(phi.blocks):
         result = _on_edge(rewriter, instruction, source, block)
         if result is None or result is phi:
-            # One copy may stay, in a block that leads only here and is not in a loop with it.
-            leads_here = source.terminator().opcode == op.BR and not source.terminator().operands
-            if unfolded >= 0 or not leads_here or source.rank < 0 or source.rank >= block.rank:
-                return False
-            unfolded = index
+            if not _will_fold(instruction, phi.operands[index], source):
+                if not may_copy or not _leads_only_to(source, block):
+                    return False
+                may_copy = False
+            copies.append(index)
         results.append(result or phi)
-    if unfolded >= 0:
-        source = phi.blocks[unfolded]
+    for index in copies:
+        source = phi.blocks[index]
         rewriter.place = source.terminator()
-        results[unfolded] = rewriter.copy(instruction, _translated(instruction, source, block))
+        results[index] = rewriter.copy(instruction, _translated(instruction, source, block))
     merged = rewriter.phi(phi, instruction.type, results)
     for user in phi.newest_users():
         if user is not instruction and user.is_like(instruction):
             rewriter.replace(user, merged)
             rewriter.erase(user)
     return rewriter.replace(instruction, merged)
+
+
+def _will_fold(instruction: Instruction, incoming: Value, source: Block) -> bool:
+    """Testing an extended truth for zero becomes a `not`."""
+    if instruction.opcode != op.ICMP or not pr.is_equality(instruction.predicate):
+        return False
+    is_truth = incoming.opcode == op.ZEXT and incoming.operands[0].type.width == 1
+    return (
+        is_truth
+        and incoming.uses == 1
+        and instruction.operands[1].is_integer(0)
+        and source.terminator().opcode in (op.BR, op.SWITCH)
+    )
+
+
+def _leads_only_to(source: Block, block: Block) -> bool:
+    """Whether a copy in `source` runs only on the way into `block`, and not round a loop."""
+    branch = source.terminator()
+    return branch.opcode == op.BR and not branch.operands and 0 <= source.rank < block.rank
 
 
 def _is_phi_of(value: Value, block: Block) -> bool:

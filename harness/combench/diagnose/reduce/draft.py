@@ -44,7 +44,7 @@ class Draft:
 
     def observe(self, values: list[Value], before: Instruction) -> None:
         """Keep `values` in use, by a call that tells nothing about them."""
-        self._module.declare(OBSERVER[1:], f"declare void {OBSERVER}(...)")
+        self._module.declare(OBSERVER[1:], f"declare void {OBSERVER}(...)", "")
         call = Instruction(op.OPAQUE, self._module.types.void, values, before.block)
         holes = ", ".join(f"{value.type.text} {OPERAND_HOLE}" for value in values)
         call.detail = f"call void (...) {OBSERVER}({holes})"
