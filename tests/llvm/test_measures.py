@@ -212,12 +212,28 @@ llvmlite.binding.shutdown()
 
 
 @pytest.mark.parametrize(
-    "settings", [{}, {"passes": "function(instcombine,sroa,instcombine,instcombine)"}]
+    "settings",
+    [
+        {},
+        {"passes": "function(instcombine,sroa,instcombine,instcombine)"},
+        {"passes": "function(instcombine,sroa,instcombine),cgscc(inline,function(instcombine))"},
+    ],
 )
 def test_both_methods_agree_on_a_debug_build(measure, debug_build, settings):
     probed = outline(measure("22", debug_build, **settings))
     assert probed == outline(measure("stripped-22", debug_build, **settings))
     assert probed[0][:3] == ("only_declares", "1" if settings else None, [False])
+
+
+def test_both_methods_inline_alike_at_o3(measure):
+    # Among callees of rising size, some lie between the thresholds of -O2 and -O3.
+    module = "@cell = external global i32\n"
+    for size in range(40, 70):
+        body = "store volatile i32 0, ptr @cell\n" * size
+        module += f"define void @callee{size}() {{ {body} ret void }}\n"
+        module += f"define void @caller{size}() {{ call void @callee{size}()\n ret void }}\n"
+    probed = outline(measure("22", module, scenario="pipeline"))
+    assert probed == outline(measure("stripped-22", module, scenario="pipeline"))
 
 
 @pytest.mark.parametrize("build", ["22", "stripped-22"])

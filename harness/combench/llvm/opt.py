@@ -46,9 +46,13 @@ class Opt:
             lifted.append("-instcombine-infinite-loop-threshold")
         if self.major <= _LAST_WITH_CAP_FLAG:
             lifted.append("-instcombine-max-iterations")
-        given = {"-" + each.lstrip("-").partition("=")[0] for each in self.arguments}
-        flags = (f"{flag}={_NO_LIMIT}" for flag in lifted if flag not in given)
+        flags = self.unless_given(dict.fromkeys(lifted, _NO_LIMIT))
         return (str(self.path), *flags, *self.arguments)
+
+    def unless_given(self, values: dict[str, int]) -> list[str]:
+        """Each flag with its value, except those that the user has set."""
+        given = {"-" + each.lstrip("-").partition("=")[0] for each in self.arguments}
+        return [f"{flag}={value}" for flag, value in values.items() if flag not in given]
 
     def pass_arguments(self, passes: str | None) -> list[str]:
         """The flags that run `passes`, or InstCombine alone."""

@@ -14,7 +14,7 @@ from itertools import count
 from combench.ir.module import Module, unescape
 from combench.llvm.opt import Opt
 from combench.llvm.pass_manager_log import PassManagerLog
-from combench.llvm.plan import Plan
+from combench.llvm.plan import O3, Plan
 from combench.llvm.recovery import Exclusion, recover
 from combench.llvm.watch import Attempt, fault_outside_combiner, patience, start_process
 from combench.records.measures import Execution, Measurement
@@ -26,6 +26,8 @@ _COPIES = 4
 
 # The log would call every function without a name the same.
 _NAMING = "name-anon-globals"
+# The printed pipeline leaves out the inliner's thresholds, and read back it has those of -O2.
+_O3_INLINING = {"-inlinedefault-threshold": 250, "-locally-hot-callsite-threshold": 525}
 _ASSUME = " @llvm.assume("
 _INSTCOMBINE = re.compile(r"(?<![\w-])instcombine<([^>]*)>")
 
@@ -114,8 +116,14 @@ class PassManagerMeter:
         expanded = _INSTCOMBINE.sub(
             lambda match: self._expand(match[1], index := next(indices), copies[index]), pipeline
         )
+        # LLVM would skip each copy after the first. Told not to, it still keeps track, so the
+        # log shows which passes it would have skipped. Invalidating its record between the copies
+        # would also drop it at the end of each function pipeline, and add executions.
+        must_not_skip = self._skips_repeated_runs and max(copies, default=0) > 1
         return [
             f"-passes={_NAMING},forceattrs,{expanded}",
+            *(["-disable-last-run-tracking"] if must_not_skip else []),
+            *(self.opt.unless_given(_O3_INLINING) if self.plan.passes == O3 else []),
             *(
                 f"-force-attribute={each.function}:{attribute}"
                 for each in exclusions
@@ -133,11 +141,8 @@ class PassManagerMeter:
         own = [f"max-iterations={min(copies, 1)}", "no-verify-fixpoint"]
         copy = f"instcombine<{';'.join([*own, *kept])}>"
         witness = "require<no-op-function>"
-        between = witness
-        if self.opt.major >= _FIRST_WITH_RUN_TRACKING:
-            between += ",invalidate<last-run-tracking>"
         markers = ["invalidate<no-op-function>"] * (index + 1)
-        return ",".join([*markers, witness, f",{between},".join([copy] * max(copies, 1)), witness])
+        return ",".join([*markers, witness, *[copy, witness] * max(copies, 1)])
 
 
 def _with_assumes(execution: Execution, before: dict[str, int], after: dict[str, int]) -> Execution:

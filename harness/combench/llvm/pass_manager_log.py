@@ -63,7 +63,7 @@ class PassManagerLog:
 
     def _end_copy(self, instructions: int) -> None:
         if self._tracks_runs and not self._fresh:
-            # LLVM skipped the pass, as nothing had changed since the one before.
+            # Left alone, LLVM skips the pass, as nothing has changed since the one before.
             self.is_combining, self._position = False, 0
             return
         copies = self._copies[self._position - 1]
