@@ -228,7 +228,7 @@ def test_both_methods_agree_on_a_debug_build(measure, debug_build, settings):
 def test_both_methods_inline_alike_at_o3(measure):
     # Among callees of rising size, some lie between the thresholds of -O2 and -O3.
     module = "@cell = external global i32\n"
-    for size in range(40, 70):
+    for size in range(60, 100, 2):
         body = "store volatile i32 0, ptr @cell\n" * size
         module += f"define void @callee{size}() {{ {body} ret void }}\n"
         module += f"define void @caller{size}() {{ call void @callee{size}()\n ret void }}\n"
