@@ -61,12 +61,9 @@ def _all_well_defined(value: Value, at: Instruction, depth: int, allow_poison: b
 
 def _was_needed_defined(value: Value, at: Instruction) -> bool:
     """Whether an earlier branch on `value`, or access through it, rules undef and poison out."""
-    if value.uses > _MAX_USERS:
-        return False
-    for user in value.users:
-        if _needs_defined(user, value) and runs_before(user, at):
-            return True
-    return False
+    return value.uses <= _MAX_USERS and any(
+        _needs_defined(user, value) and runs_before(user, at) for user in value.users
+    )
 
 
 def _needs_defined(user: Instruction, value: Value) -> bool:
