@@ -9,7 +9,6 @@ from combench.combiner.prepare import Filling, Folding, prepare
 from combench.combiner.rewriter import Rewriter
 from combench.combiner.sinking import Sinker
 from combench.facts.dominators import analyse_blocks
-from combench.ir import opcodes as op
 from combench.ir.values import Block, Function, Instruction
 from combench.records.limits import Limits
 from combench.records.measures import Execution, Iteration, StopReason
@@ -85,23 +84,29 @@ class Combiner:
     def _drain(self) -> None:
         rewriter, worklist = self.rewriter, self.rewriter.worklist
         self._visits = self._rewrites = worklist.pushes = 0
-        self._peak = worklist.size()
-        while not worklist.is_empty() and self.interruption is None:
-            while (instruction := worklist.pop_deferred()) is not None:
-                if is_dead(instruction):
-                    rewriter.erase(instruction)
-                else:
-                    worklist.push(instruction)
-            self._peak = max(self._peak, worklist.size())
+        while self.interruption is None:
+            if worklist.has_deferred:
+                self._queue_deferred()
             instruction = worklist.pop()
             if instruction is None:
-                continue
-            if is_dead(instruction):
+                if worklist.is_empty():
+                    break
+            elif not instruction.uses and is_dead(instruction):
                 rewriter.erase(instruction)
             elif instruction.block.rank >= 0:
-                self.sinker.offer(rewriter, instruction)
+                if instruction.uses:
+                    self.sinker.offer(rewriter, instruction)
                 self._offer(instruction)
+        self._peak = worklist.peak
         worklist.clear()
+
+    def _queue_deferred(self) -> None:
+        rewriter, worklist = self.rewriter, self.rewriter.worklist
+        while (instruction := worklist.pop_deferred()) is not None:
+            if is_dead(instruction):
+                rewriter.erase(instruction)
+            else:
+                worklist.push(instruction)
 
     def _offer(self, instruction: Instruction) -> None:
         """One visit."""
@@ -155,6 +160,12 @@ class Combiner:
 
 def _census(function: Function) -> tuple[int, int]:
     """The number of instructions, and of assumes among them."""
-    instructions = function.instructions()
-    assumes = sum(i.opcode == op.CALL and i.intrinsic() == "assume" for i in instructions)
-    return len(instructions), assumes
+    length = assumes = 0
+    for block in function.blocks:
+        instruction = block.first
+        while instruction is not None:
+            length += 1
+            if instruction.call is not None and instruction.call.intrinsic == "assume":
+                assumes += 1
+            instruction = instruction.next
+    return length, assumes

@@ -30,10 +30,10 @@ class Matcher:
 class GeneratedMatcher(Matcher):
     def __init__(self, module: ModuleType) -> None:
         super().__init__(module.NAMES)
-        self._visit: Callable[[Rewriter, Instruction], bool] = module.visit
+        self._visitors: list[Callable[[Rewriter, Instruction], bool]] = module.VISITORS
 
     def visit(self, rewriter: Rewriter, instruction: Instruction) -> bool:
-        return self._visit(rewriter, instruction)
+        return self._visitors[instruction.opcode](rewriter, instruction)
 
 
 def matchers_for(options: CombinerOptions) -> list[Matcher]:

@@ -59,6 +59,7 @@ def combine_module(
             if emit:
                 pieces += [text[copied : definition.start], print_function(function)]
                 copied = definition.end
+            function.dismantle()
             _collect_if_due()
     if emit:
         pieces += [text[copied:], *[f"{line}\n" for line in module.added_declarations]]
@@ -80,6 +81,6 @@ def _collector_paused() -> Iterator[None]:
 
 
 def _collect_if_due() -> None:
-    """Finished functions are garbage with cycles, in the two youngest generations."""
+    """Erased instructions can form cycles of their own, in the two youngest generations."""
     if gc.get_count()[0] > 20_000:
         gc.collect(1)

@@ -24,11 +24,13 @@ class Filling:
     def fill(self, rewriter: Rewriter, found: list[Instruction]) -> None:
         """Backwards, so that a dead chain goes in one pass and the rest pop in program order."""
         scopes = ScopeUses(rewriter.module.nodes, found)
+        kept: list[Instruction] = []
         for instruction in reversed(found):
-            if dead_code.is_dead(instruction):
+            if not instruction.uses and is_unneeded(instruction, scopes):
                 rewriter.discard(instruction)
             else:
-                admit(rewriter, instruction, scopes)
+                kept.append(instruction)
+        admit(rewriter, kept)
 
 
 def prepare(
@@ -62,7 +64,12 @@ def _fold_block(
     step = block.first
     while step is not None:
         instruction, step = step, step.next
-        if not folding.fold(rewriter, instruction):
+        operands = instruction.operands
+        may_fold = len(operands) > 0 and operands[0].opcode >= op.FIRST_CONSTANT
+        for operand in operands:
+            if operand.opcode >= op.CONSTANT_GEP:
+                may_fold = True
+        if not may_fold or not folding.fold(rewriter, instruction):
             found.append(instruction)
 
 
@@ -86,12 +93,17 @@ def fold_operands(rewriter: Rewriter, instruction: Instruction) -> None:
                 rewriter.set_operand(instruction, index, folded)
 
 
-def admit(rewriter: Rewriter, instruction: Instruction, scopes: ScopeUses) -> None:
-    if instruction.opcode == op.CALL:
-        intrinsic = instruction.intrinsic()
-        if intrinsic == "assume":
-            rewriter.conditions.register(instruction)
-        elif intrinsic == "experimental.noalias.scope.decl" and scopes.is_idle(instruction):
-            rewriter.discard(instruction)
-            return
-    rewriter.worklist.push(instruction)
+def is_unneeded(instruction: Instruction, scopes: ScopeUses) -> bool:
+    call = instruction.call
+    if call is not None and call.intrinsic == "experimental.noalias.scope.decl":
+        return scopes.is_idle(instruction)
+    return instruction.opcode < op.BR and dead_code.is_dead(instruction)
+
+
+def admit(rewriter: Rewriter, instructions: list[Instruction]) -> None:
+    """The last of them is visited first."""
+    rewriter.worklist.fill(instructions)
+    if rewriter.module.has_assumes:
+        for instruction in instructions:
+            if instruction.intrinsic() == "assume":
+                rewriter.conditions.register(instruction)

@@ -16,21 +16,9 @@ class Sinker:
     """Is offered each instruction before its visit. The `sink` and `assume` policies replace it."""
 
     def offer(self, rewriter: Rewriter, instruction: Instruction) -> None:
-        sink(rewriter, instruction)
-
-
-def sink(rewriter: Rewriter, instruction: Instruction) -> bool:
-    target = destination(instruction)
-    if target is None or not _may_move_to(instruction, target):
-        return False
-    return move_down(rewriter, instruction, target)
-
-
-def destination(instruction: Instruction) -> Block | None:
-    """Where it would go, if the way there is clear."""
-    if instruction.effects & _PINNING or instruction.opcode in (op.PHI, op.ALLOCA):
-        return None
-    return _block_of_uses(instruction)
+        target = destination(instruction)
+        if target is not None and _may_move_to(instruction, target):
+            move_down(rewriter, instruction, target)
 
 
 def move_down(rewriter: Rewriter, instruction: Instruction, target: Block) -> bool:
@@ -44,8 +32,10 @@ def move_down(rewriter: Rewriter, instruction: Instruction, target: Block) -> bo
     return True
 
 
-def _block_of_uses(instruction: Instruction) -> Block | None:
-    """The other block that holds all its uses. Those by assumes can be given up."""
+def destination(instruction: Instruction) -> Block | None:
+    """The other block that holds all its uses, if it may move. Assumes can give up theirs."""
+    if instruction.effects & _PINNING or instruction.opcode == op.PHI:
+        return None
     target: Block | None = None
     for user in instruction.users:
         if user.opcode == op.PHI:
@@ -60,7 +50,7 @@ def _block_of_uses(instruction: Instruction) -> Block | None:
             target = user.block
         if target is instruction.block or instruction.uses > MAX_USES + 1:
             return None
-    return target
+    return None if instruction.opcode == op.ALLOCA else target
 
 
 def _may_move_to(instruction: Instruction, target: Block) -> bool:

@@ -10,7 +10,9 @@ class Worklist:
         # Removing an instruction leaves a gap, so that the others keep their positions.
         self._stack: list[Instruction | None] = []
         self._deferred: list[Instruction | None] = []
+        self.has_deferred = False
         self.pushes = 0
+        self.peak = 0
 
     def size(self) -> int:
         """The stack's length with its gaps, which is what LLVM's has."""
@@ -21,14 +23,24 @@ class Worklist:
 
     def push(self, instruction: Instruction) -> None:
         if instruction.queued_at == NOT_QUEUED:
-            instruction.queued_at = len(self._stack)
+            instruction.queued_at = position = len(self._stack)
             self._stack.append(instruction)
             self.pushes += 1
+            if position >= self.peak:
+                self.peak = max(self.peak, self.size())
+
+    def fill(self, instructions: list[Instruction]) -> None:
+        """Push many onto an empty worklist."""
+        for position, instruction in enumerate(instructions):
+            instruction.queued_at = position
+        self._stack.extend(instructions)
+        self.peak = len(instructions)
 
     def defer(self, instruction: Instruction) -> None:
         if instruction.deferred_at == NOT_QUEUED:
             instruction.deferred_at = len(self._deferred)
             self._deferred.append(instruction)
+            self.has_deferred = True
 
     def lost_use(self, value: Value) -> None:
         """It may be dead now, or its last user may be free to change it."""
@@ -59,10 +71,13 @@ class Worklist:
             if instruction is not None:
                 instruction.deferred_at = NOT_QUEUED
                 return instruction
+        self.has_deferred = False
         return None
 
     def clear(self) -> None:
-        for instruction in [*self._stack, *self._deferred]:
-            if instruction is not None:
-                self.remove(instruction)
-        self._stack, self._deferred = [], []
+        if self._stack or self._deferred:
+            for instruction in [*self._stack, *self._deferred]:
+                if instruction is not None:
+                    self.remove(instruction)
+            self._stack, self._deferred = [], []
+        self.peak = 0

@@ -189,9 +189,14 @@ def _by_earlier_use(value: Value, at: Instruction) -> bool:
     for user in reversed(value.users):
         opcode = user.opcode
         if opcode == op.ICMP:
-            if _guards(user, value, at):
+            if user is not at and _guards(user, value, at):
                 return True
-        elif user is not at and _needs_non_zero(user, value) and runs_before(user, at):
+        elif (
+            (op.LOAD <= opcode <= op.CALL or op.UDIV <= opcode <= op.SREM or opcode == op.INVOKE)
+            and user is not at
+            and _needs_non_zero(user, value)
+            and runs_before(user, at)
+        ):
             return True
         remaining -= 1
         if remaining == 0:

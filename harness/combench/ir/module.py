@@ -41,6 +41,7 @@ class Module:
     def __init__(self, text: str) -> None:
         self.text = text
         self.triple = _setting(text, "triple")
+        self.has_assumes = "@llvm.assume(" in text
         self.types = TypeTable(DataLayout(_setting(text, "datalayout")))
         self.type_reader = TypeReader(self.types)
         self.constants = ConstantReader(self.type_reader, self.symbol)

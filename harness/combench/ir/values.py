@@ -299,5 +299,19 @@ class Function:
         # Cleared for the few queries in which LLVM ignores what branches say.
         self.heeds_branches = True
 
+    def dismantle(self) -> None:
+        """Break every cycle, which frees the function far faster than the collector would."""
+        for block in self.blocks:
+            step = block.first
+            while step is not None:
+                instruction, step = step, step.next
+                instruction.previous = instruction.next = instruction.conditions = None
+                instruction.operands = _NO_OPERANDS
+                instruction.users = _NO_USERS
+            block.first = block.last = block.dominator = None
+            block.sole_predecessor = block.sole_entry = None
+            block.predecessors = _NO_BLOCKS
+        self.blocks, self.arguments = [], []
+
     def instructions(self) -> list[Instruction]:
         return [instruction for block in self.blocks for instruction in block.instructions()]

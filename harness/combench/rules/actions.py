@@ -68,9 +68,7 @@ class Action:
         typing = self._typing
         conditions = [f"{self._width(type)} != 0" for type in typing.integer_tests]
         for name, type in typing.equal_tests:
-            if type == BOOLEAN:
-                conditions.append(f"{self._width(name)} == 1")
-            else:
+            if type != BOOLEAN:  # the rows test for truths
                 conditions.append(f"{self._name(name)}.type is {self._name(type)}.type")
         conditions += [f"{self._width(a)} < {self._width(b)}" for a, b in typing.narrower_tests]
         return conditions + [f"{self._width(t)} % 16 == 0" for t in sorted(typing.swaps_bytes)]

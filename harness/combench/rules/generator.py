@@ -5,19 +5,22 @@ operand is loaded and tested once, by looking up which rows its opcode allows, a
 live row cares about it. The rows that are left are then tried in priority order.
 """
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 
+from combench.ir import flags, predicates
 from combench.ir import opcodes as op
 from combench.rules.actions import Action
 from combench.rules.rows import Path, Row, local, rows_of
 from combench.rules.syntax import Entry, Fold
 
 _WORD = 60  # rows in one mask, so that compiled code keeps it in a register
-_GROUP = 6  # rows that one test can pass over
+_BRANCHES = 4
 _PREDICATES = 16
+_CONSTANT = re.compile(r"\b(op|fl|pr)\.([A-Z_]+)")
 
 _PREAMBLE = """\
 from typing import Final
@@ -26,6 +29,9 @@ from combench.combiner import guards
 from combench.combiner.rewriter import Rewriter
 from combench.ir import constants, integers, predicates
 from combench.ir.values import Instruction, Value
+
+def no_rules(rewriter: Rewriter, root: Instruction) -> bool:
+    return False
 """
 
 
@@ -48,7 +54,7 @@ def decision_tree(opcode: int, candidates: list[Candidate]) -> list[str]:
 def generate_matcher(
     entries: Sequence[Entry], strategy: Strategy = decision_tree, among: Sequence[Entry] = ()
 ) -> str:
-    """A module with `NAMES`, the rules by their tallies' index, and `visit(rewriter, root)`.
+    """A module with `NAMES`, the rules by their tallies' index, and `VISITORS` by opcode.
 
     Matchers for parts of one list of rules share their tallies if given that list as `among`.
     """
@@ -63,6 +69,8 @@ def generate_matcher(
         if isinstance(entry, Fold):
             call = f"{entry.module}_folds.{entry.name}(rewriter, root)"
             counted = f"rewriter.tried({tally}) and {call} and rewriter.fired({tally})"
+            if entry.condition:
+                counted = f"({_with_numbers(entry.condition)}) and {counted}"
             for opcode in entry.opcodes:
                 candidates[opcode].append(Candidate(None, counted))
             continue
@@ -74,31 +82,37 @@ def generate_matcher(
             candidates[entry.pattern.opcode].append(Candidate(row, call))
     for opcode, listed in candidates.items():
         lines += strategy(opcode, listed)
-    lines += [
-        "def visit(rewriter: Rewriter, root: Instruction) -> bool:",
-        "    opcode = root.opcode",
+    visitors = [
+        f"visit_{name}" if opcode in candidates else "no_rules"
+        for opcode, name in enumerate(op.NAMES)
     ]
-    lines += _dispatch(sorted(candidates), "    ")
-    return "\n".join([*lines, "    return False", ""])
+    return "\n".join([*lines, f"VISITORS: Final = [{', '.join(visitors)}]", ""])
 
 
-def _dispatch(opcodes: list[int], indent: str) -> Iterator[str]:
-    if len(opcodes) <= 2:
-        for opcode in opcodes:
-            yield f"{indent}if opcode == {opcode}:"
-            yield f"{indent}    return visit_{op.NAMES[opcode]}(rewriter, root)"
-        return
-    middle = len(opcodes) // 2
-    yield f"{indent}if opcode < {opcodes[middle]}:"
-    yield from _dispatch(opcodes[:middle], indent + "    ")
-    yield f"{indent}else:"
-    yield from _dispatch(opcodes[middle:], indent + "    ")
+def opening(opcode: int, candidates: list[Candidate]) -> list[str]:
+    """A visitor's first lines, which load the operands that the folds' conditions name."""
+    conditions = " ".join(candidate.call for candidate in candidates if candidate.row is None)
+    return [
+        f"def visit_{op.NAMES[opcode]}(rewriter: Rewriter, root: Instruction) -> bool:",
+        *(
+            f"    {name} = root.operands[{index}]"
+            for name, index in (("first", 0), ("last", -1))
+            if re.search(rf"\b{name}\.", conditions)
+        ),
+    ]
+
+
+def _with_numbers(condition: str) -> str:
+    """Python builds a tuple of names each time, but one of numbers only once."""
+    modules = {"op": op, "fl": flags, "pr": predicates}
+    return _CONSTANT.sub(lambda name: str(getattr(modules[name[1]], name[2])), condition)
 
 
 class _Visitor:
     """The function for one root opcode."""
 
     def __init__(self, opcode: int, candidates: list[Candidate]) -> None:
+        self._opcode = opcode
         self._name = op.NAMES[opcode]
         self._candidates = candidates
         self._rows = [candidate.row for candidate in candidates if candidate.row is not None]
@@ -107,39 +121,43 @@ class _Visitor:
 
     def source(self) -> list[str]:
         body = [*self._narrow(), *self._try_in_order(), "return False"]
-        header = f"def visit_{self._name}(rewriter: Rewriter, root: Instruction) -> bool:"
-        return [*self._tables, header, *(f"    {line}" for line in body), ""]
+        header = opening(self._opcode, self._candidates)
+        return [*self._tables, *header, *(f"    {line}" for line in body), ""]
 
     def _narrow(self) -> Iterator[str]:
+        """The root's own operands first, since they rule out nearly every row."""
         paths = sorted({path for row in self._rows for path in row.paths if path})
+        near = [path for path in paths if len(path) == 1]
+        yield from (f"{local(path)} = root.operands[{path[0]}]" for path in near)
         for index, word in enumerate(self._words):
-            yield f"live{index} = {_mask(word, lambda row: True)}"
-        yield from self._tests_at(())
+            tests = [test for path in [(), *near] for test in self._tests_at(path, word)]
+            yield f"live{index} = {' & '.join(tests) or _mask(word, lambda row: True)}"
         yield from (f"{local(path)}: Value = root" for path in paths if len(path) > 1)
-        yield from self._below((), paths)
+        for path in near:
+            yield from self._below(path, paths)
 
     def _below(self, parent: Path, paths: list[Path]) -> Iterator[str]:
         for path in paths:
             if path[:-1] != parent:
                 continue
-            steps = [f"{local(path)} = {local(parent)}.operands[{path[-1]}]"]
-            steps += [*self._tests_at(path), *self._below(path, paths)]
-            if parent:
-                yield f"if {self._any_live(path)}:"
-            yield from (f"    {step}" if parent else step for step in steps)
+            yield f"if {self._any_live(path)}:"
+            yield f"    {local(path)} = {local(parent)}.operands[{path[-1]}]"
+            for index, word in enumerate(self._words):
+                yield from (f"    live{index} &= {test}" for test in self._tests_at(path, word))
+            yield from (f"    {step}" for step in self._below(path, paths))
 
     def _any_live(self, path: Path) -> str:
         masks = [_mask(word, lambda row: path in row.paths) for word in self._words]
         return " or ".join(f"live{index} & {mask}" for index, mask in enumerate(masks) if mask)
 
-    def _tests_at(self, path: Path) -> Iterator[str]:
-        for index, word in enumerate(self._words):
-            opcodes = [row.opcodes.get(path) if path else None for row in word]
-            yield from self._look_up(index, opcodes, f"{local(path)}.opcode", len(op.NAMES))
-            predicates = [row.predicates.get(path) for row in word]
-            yield from self._look_up(index, predicates, f"{local(path)}.predicate", _PREDICATES)
+    def _tests_at(self, path: Path, word: list[Row]) -> Iterator[str]:
+        """Each gives the mask of the rows that the value at `path` allows."""
+        opcodes = [row.opcodes.get(path) if path else None for row in word]
+        yield from self._look_up(opcodes, f"{local(path)}.opcode", len(op.NAMES))
+        codes = [row.predicates.get(path) for row in word]
+        yield from self._look_up(codes, f"{local(path)}.predicate", _PREDICATES)
 
-    def _look_up(self, word: int, wanted: list[int | None], key: str, keys: int) -> Iterator[str]:
+    def _look_up(self, wanted: list[int | None], key: str, keys: int) -> Iterator[str]:
         if all(value is None for value in wanted):
             return
         table = f"{self._name.upper()}_ROWS_{len(self._tables)}"
@@ -149,7 +167,7 @@ class _Visitor:
         anything = allowed.pop(None, 0)
         spelled = " ".join(str(anything | allowed[value]) for value in range(keys))
         self._tables.append(f"{table}: Final = guards.numbers({spelled!r})")
-        yield f"live{word} &= {table}[{key}]"
+        yield f"{table}[{key}]"
 
     def _try_in_order(self) -> Iterator[str]:
         position = 0
@@ -160,17 +178,22 @@ class _Visitor:
                 continue
             numbered = list(enumerate(run, start=position))
             position += len(numbered)
-            for _, group in groupby(numbered, key=lambda pair: pair[0] // _GROUP):
-                yield from _try_group(list(group))
+            for _, word in groupby(numbered, key=lambda pair: pair[0] // _WORD):
+                yield from _try_rows(list(word))
 
 
-def _try_group(group: list[tuple[int, Candidate]]) -> Iterator[str]:
-    live = f"live{group[0][0] // _WORD}"
-    yield f"if {live} & {sum(1 << position % _WORD for position, _ in group)}:"
-    for position, candidate in group:
-        assert candidate.row is not None
-        tests = [f"{live} & {1 << position % _WORD}", *candidate.row.tests, candidate.call]
-        yield from (f"    if {' and '.join(tests)}:", "        return True")
+def _try_rows(rows: list[tuple[int, Candidate]]) -> Iterator[str]:
+    """Rows of one word, under tests that each pass over a quarter of those above."""
+    live = f"live{rows[0][0] // _WORD} & {sum(1 << position % _WORD for position, _ in rows)}"
+    if len(rows) == 1:
+        row, call = rows[0][1].row, rows[0][1].call
+        assert row is not None
+        yield from (f"if {' and '.join([live, *row.tests, call])}:", "    return True")
+        return
+    yield f"if {live}:"
+    step = -(-len(rows) // _BRANCHES)
+    for start in range(0, len(rows), step):
+        yield from (f"    {line}" for line in _try_rows(rows[start : start + step]))
 
 
 def _mask(word: list[Row], includes: Callable[[Row], bool]) -> int:

@@ -13,7 +13,7 @@ from combench.rules.typecheck import infer_types
 MAX_RULE_LENGTH = 1000
 
 _RULE = re.compile(r"([A-Za-z_][\w.-]*)\s*:(?!=)(.*?)->(.*)", re.ASCII)
-_FOLD = re.compile(r"fold (\w+)\.(\w+):(.*)")
+_FOLD = re.compile(r"fold (\w+)\.(\w+):(.*?)(?: if (.*))?")
 _ALTERNATIVES = re.compile(r"\{([^{}]*)\}")
 _IF_OR_BRACKET = re.compile(r"[()]|\bif\b")
 # Python keeps these words for itself. As instructions, they touch their `(` or `.`.
@@ -26,7 +26,7 @@ def parse_rules(text: str, path: str, *, allow_folds: bool = False) -> list[Entr
     for source in _sources(text, path):
         if allow_folds and (fold := _FOLD.fullmatch(source.text)):
             opcodes = tuple(op.BY_NAME[name] for name in fold[3].split())
-            entries.append(Fold(fold[2], fold[1], opcodes, source))
+            entries.append(Fold(fold[2], fold[1], opcodes, source, fold[4] or ""))
         else:
             entries += [_rule(line, source) for line in _alternatives(source)]
     return entries

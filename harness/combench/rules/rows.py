@@ -6,6 +6,7 @@ from combench.ir import opcodes as op
 from combench.rules.commuting import commuted_forms
 from combench.rules.functions import FUNCTIONS
 from combench.rules.syntax import (
+    ROOT,
     AnyConstant,
     Apply,
     Expression,
@@ -17,7 +18,7 @@ from combench.rules.syntax import (
     Term,
     Variable,
 )
-from combench.rules.typecheck import infer_types
+from combench.rules.typecheck import BOOLEAN, infer_types
 
 # The operand indices that lead from the root to a value.
 Path = tuple[int, ...]
@@ -45,6 +46,8 @@ def rows_of(rule: Rule) -> list[Row]:
     for form in commuted_forms(rule):
         row = Row()
         _add(row, form, ())
+        truths = [name for name, type in typing.equal_tests if type == BOOLEAN]
+        row.tests += [f"{row.bindings.get(name, ROOT)}.type.width == 1" for name in truths]
         condition = rule.condition and _canonical(rule.condition, row)
         where = tuple(sorted(row.opcodes.items())), tuple(sorted(row.predicates.items()))
         types = tuple((row.bindings.get(a), row.bindings.get(b)) for a, b in asymmetric_types)

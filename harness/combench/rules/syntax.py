@@ -123,6 +123,8 @@ class Fold:
     module: str
     opcodes: tuple[int, ...]
     source: Source
+    # Python that speaks of `root` and its `first` and `last` operands. It spares most calls.
+    condition: str = ""
 
 
 Entry = Rule | Fold

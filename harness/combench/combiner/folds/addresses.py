@@ -13,7 +13,7 @@ from combench.ir.values import Instruction, Value
 
 def idle_gep(rewriter: Rewriter, gep: Instruction) -> bool:
     operands = gep.operands
-    if operands[0].opcode == op.POISON or operands[-1].opcode == op.POISON:
+    if op.POISON in (operands[0].opcode, operands[-1].opcode):
         return rewriter.replace(gep, constants.poison(gep.type))
     for position in range(1, len(operands)):
         if not operands[position].is_integer(0):
@@ -41,14 +41,8 @@ def _picks_field(gep: Value, position: int) -> bool:
     return position > 1 and pointers.indexed_type(gep, position - 1).kind == types.STRUCT
 
 
-def _counts_bytes(gep: Value) -> bool:
-    return gep.source_type.kind == types.INTEGER and gep.source_type.width == 8
-
-
 def gep_to_bytes(rewriter: Rewriter, gep: Instruction) -> bool:
     """For constant indices, and for an index whose own scaling can absorb the element's size."""
-    if _counts_bytes(gep):
-        return False
     index = gep.operands[1]
     is_scaled = has_constant(index, op.MUL) or has_constant(index, op.SHL)
     if pointers.has_constant_indices(gep) or (
@@ -62,8 +56,6 @@ def gep_to_bytes(rewriter: Rewriter, gep: Instruction) -> bool:
 def split_gep(rewriter: Rewriter, gep: Instruction) -> bool:
     """Leaves one index to each GEP."""
     operands, flags = gep.operands, gep.flags
-    if len(operands) == 2:
-        return False
     if operands[1].is_integer(0) and gep.source_type.kind == types.ARRAY:
         element = gep.source_type.members[0]
         return rewriter.replace(gep, rewriter.gep(element, [operands[0], *operands[2:]], flags))
@@ -81,7 +73,7 @@ def split_gep(rewriter: Rewriter, gep: Instruction) -> bool:
 def merge_geps(rewriter: Rewriter, gep: Instruction) -> bool:
     """Adds up constant offsets, even across variable ones."""
     inner = gep.operands[0]
-    if inner.opcode != op.GETELEMENTPTR or not pointers.has_constant_indices(gep):
+    if not pointers.has_constant_indices(gep):
         return False
     skipped: list[Instruction] = []
     shared = fl.IN_BOUNDS | fl.NUW
@@ -113,8 +105,6 @@ def merge_geps(rewriter: Rewriter, gep: Instruction) -> bool:
 def split_index(rewriter: Rewriter, gep: Instruction) -> bool:
     """An index that is a sum becomes two GEPs, and one that undoes the scaling becomes bytes."""
     base, index = gep.operands[0], gep.operands[1]
-    if len(gep.operands) != 2 or index.opcode > op.SEXT:
-        return False
     if _divides_exactly(index, gep.source_type.size):
         return rewriter.supersede(gep, rewriter.add_bytes(base, index.operands[0], gep.flags))
     if index.uses != 1:
@@ -154,7 +144,7 @@ def _none_negative(rewriter: Rewriter, at: Instruction, values: list[Value]) -> 
 def gep_of_choice(rewriter: Rewriter, gep: Instruction) -> bool:
     """A constant offset from either of two constants is one of two constants."""
     choice = gep.operands[0]
-    if choice.opcode != op.SELECT or not pointers.has_constant_indices(gep):
+    if not pointers.has_constant_indices(gep):
         return False
     if not choice.operands[1].is_constant() or not choice.operands[2].is_constant():
         return False
@@ -181,10 +171,7 @@ def gep_flags(rewriter: Rewriter, gep: Instruction) -> bool:
 
 def pointer_difference(rewriter: Rewriter, sub: Instruction) -> bool:
     """The distance between two addresses with one base is that between their offsets."""
-    left, right = sub.operands[0], sub.operands[1]
-    if left.opcode != op.PTRTOINT or right.opcode != op.PTRTOINT:
-        return False
-    first, second = left.operands[0], right.operands[0]
+    first, second = sub.operands[0].operands[0], sub.operands[1].operands[0]
     if first.type.index_width != sub.type.width:
         return False
     base = pointers.common_base(first, second)

@@ -18,7 +18,7 @@ _MAX_USERS: Final = 1000
 def fixed_size_alloca(rewriter: Rewriter, alloca: Instruction) -> bool:
     """A constant count goes into the type."""
     count, table = alloca.operands[0], rewriter.module.types
-    if count.opcode != op.INT or count.number <= 0:
+    if count.number <= 0:
         return False
     one = constants.integer(table.integer(32), 1)
     if count is one or alloca.source_type.size <= 0:

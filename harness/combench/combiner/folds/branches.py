@@ -15,8 +15,6 @@ from combench.ir.values import Block, Instruction, Value
 
 
 def branch(rewriter: Rewriter, branch: Instruction) -> bool:
-    if not branch.operands:
-        return False
     condition = branch.operands[0]
     if condition.is_constant():
         return _clear_dead_ways(rewriter, branch)

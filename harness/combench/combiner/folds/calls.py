@@ -14,8 +14,6 @@ from combench.ir.values import Instruction
 
 def intrinsic_call(rewriter: Rewriter, call: Instruction) -> bool:
     intrinsic = call.intrinsic()
-    if not intrinsic:
-        return False
     if intrinsic == "lifetime.end":
         return _empty_lifetime(rewriter, call)
     if intrinsic in MEMORY_INTRINSICS:

@@ -54,7 +54,7 @@ def redundant_bitcast(rewriter: Rewriter, cast: Instruction) -> bool:
 def extend_bit_test(rewriter: Rewriter, zext: Instruction) -> bool:
     """Testing the one bit that can be set is shifting it down."""
     test = zext.operands[0]
-    if test.opcode != op.ICMP or not pr.is_equality(test.predicate):
+    if not pr.is_equality(test.predicate):
         return False
     tested, width = test.operands[0], test.operands[0].type.width
     if not test.operands[1].is_integer(0):

@@ -15,8 +15,6 @@ from combench.ir.values import Instruction, Value
 
 def compare_by_known_bits(rewriter: Rewriter, compare: Instruction) -> bool:
     """What branches say is left out, since loop passes rely on signed compares staying so."""
-    if not compare.operands[0].type.width:
-        return False
     function = compare.block.function
     function.heeds_branches = False
     changed = _by_known_bits(rewriter, compare)

@@ -4,7 +4,6 @@ from combench.combiner.range_tests import range_test
 from combench.combiner.rewriter import Rewriter
 from combench.facts import ranges
 from combench.facts.bounds import signed_bounds
-from combench.facts.matching import has_constant
 from combench.facts.non_zero import is_non_zero
 from combench.ir import constants
 from combench.ir import flags as fl
@@ -16,7 +15,7 @@ from combench.ir.values import Instruction, Value
 
 def compare_offset(rewriter: Rewriter, compare: Instruction) -> bool:
     total, bound, predicate = compare.operands[0], compare.operands[1], compare.predicate
-    if bound.opcode != op.INT or not has_constant(total, op.ADD):
+    if total.operands[1].opcode != op.INT:
         return False
     value, offset, width = total.operands[0], total.operands[1].number, total.type.width
     moved = bound.number - offset
@@ -62,8 +61,6 @@ def _compare(
 
 def compare_scaled(rewriter: Rewriter, compare: Instruction) -> bool:
     scaled, bound = compare.operands[0], compare.operands[1]
-    if bound.opcode != op.INT or scaled.opcode not in (op.MUL, op.UDIV, op.SDIV):
-        return False
     if scaled.operands[1].opcode != op.INT or scaled.operands[1].number <= 1:
         return False
     predicate = compare.predicate

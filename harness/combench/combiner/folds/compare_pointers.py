@@ -14,8 +14,6 @@ def compare_addresses(rewriter: Rewriter, compare: Instruction) -> bool:
     left, right = compare.operands[0], compare.operands[1]
     if left.opcode in (op.PTRTOINT, op.INTTOPTR):
         return _before_cast(rewriter, compare, left, right)
-    if not pointers.is_gep(left) and not pointers.is_gep(right):
-        return False
     if right.opcode != op.NULL:
         return _by_offsets(rewriter, compare, left, right)
     # An address inside an object is null only if the object's is.

@@ -20,7 +20,7 @@ def compare_table_entry(rewriter: Rewriter, compare: Instruction) -> bool:
     load, bound, mask = compare.operands[0], compare.operands[1], -1
     if has_constant(load, op.AND):
         load, mask = load.operands[0], load.operands[1].number
-    if load.opcode != op.LOAD or bound.opcode != op.INT or compare.type.count:
+    if load.opcode != op.LOAD or compare.type.count:
         return False
     assert isinstance(load, Instruction)
     gep, start = pointers.base_and_offset(load.operands[0], fl.INBOUNDS)

@@ -26,8 +26,6 @@ def _settle(rewriter: Rewriter, compare: Instruction, outcome: int) -> bool:
 def invert_predicate(rewriter: Rewriter, compare: Instruction) -> bool:
     """Prefers `eq` and the strict orders, if every user can be turned round."""
     predicate = compare.predicate
-    if predicate & pr.OUTCOMES in (pr.LESS, pr.EQUAL, pr.GREATER):
-        return False
     if not inversion.users_absorb_inversion(compare):
         return False
     rewriter.requalify(compare, compare.flags, pr.inverse(predicate))
@@ -38,10 +36,7 @@ def invert_predicate(rewriter: Rewriter, compare: Instruction) -> bool:
 def narrow_by_branch(rewriter: Rewriter, compare: Instruction) -> bool:
     """Under a branch on the same value, an order may be decided or leave just one value."""
     value, bound = compare.operands[0], compare.operands[1]
-    sources = value.conditions
-    if sources is None or bound.opcode != op.INT:
-        return False
-    for source in sources:
+    for source in value.conditions or []:
         test = source.operands[0]
         if source.opcode != op.BR or test.opcode != op.ICMP or test.operands[0] is not value:
             continue

@@ -34,7 +34,7 @@ def _with_undefined(instruction: Instruction, first: Value, last: Value) -> Valu
 def order_operands(rewriter: Rewriter, instruction: Instruction) -> bool:
     """The simpler operand goes to the right, so that rules look for a constant only there."""
     left, right = instruction.operands[0], instruction.operands[1]
-    if right.opcode == op.INT or _complexity(left) >= _complexity(right):
+    if _complexity(left) >= _complexity(right):
         return False
     if op.is_pure_intrinsic(instruction.opcode):
         return left.is_constant() and rewriter.rebuild(

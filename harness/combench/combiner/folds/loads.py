@@ -7,7 +7,6 @@ from combench.facts import pointers
 from combench.facts.aliasing import (
     ALIASING_KINDS,
     accessed_type,
-    address,
     is_plain,
     is_same_address,
 )
@@ -30,7 +29,8 @@ def forward_to_load(rewriter: Rewriter, load: Instruction) -> bool:
         opcode = earlier.opcode
         value: Value | None = None
         if opcode in (op.LOAD, op.STORE):
-            if is_same_address(address(earlier), pointer):
+            other = earlier.operands[-1]
+            if other.opcode == pointer.opcode and is_same_address(other, pointer):
                 value = _accessed(earlier, load.type)
         elif opcode == op.CALL and earlier.intrinsic() == "memset":
             value = _filled(earlier, load)
@@ -101,10 +101,8 @@ def _reuse(rewriter: Rewriter, load: Instruction, value: Value) -> bool:
 
 def load_as_used(rewriter: Rewriter, load: Instruction) -> bool:
     """A load that is only bitcast loads the other type."""
-    if load.uses != 1 or not is_plain(load):
-        return False
     cast = load.first_user()
-    if cast.opcode != op.BITCAST or _cast_between(load.type, cast.type) != op.BITCAST:
+    if not is_plain(load) or _cast_between(load.type, cast.type) != op.BITCAST:
         return False
     retyped = rewriter.load(cast.type, load.operands[0], load.alignment)
     retyped.attachments = load.attachments.only(ALIASING_KINDS)
@@ -114,7 +112,7 @@ def load_as_used(rewriter: Rewriter, load: Instruction) -> bool:
 
 def load_of_select(rewriter: Rewriter, load: Instruction) -> bool:
     choice = load.operands[0]
-    if choice.opcode != op.SELECT or choice.uses != 1 or not is_plain(load):
+    if choice.uses != 1 or not is_plain(load):
         return False
     condition, arms = choice.operands[0], choice.operands[1:]
     size, alignment = load.type.store_size, load.alignment

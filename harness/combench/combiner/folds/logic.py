@@ -10,7 +10,6 @@ from combench.facts.matching import (
     has_constant,
     is_logical,
     is_logical_and,
-    is_not,
     second_truth,
 )
 from combench.ir import constants
@@ -21,8 +20,6 @@ from combench.ir.values import Instruction, Value
 
 
 def invert_operand(rewriter: Rewriter, xor: Instruction) -> bool:
-    if not is_not(xor):
-        return False
     value = xor.operands[0]
     if isinstance(value, Instruction) and op.is_compare(value.opcode):
         if not inversion.users_absorb_inversion(value):

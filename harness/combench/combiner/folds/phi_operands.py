@@ -108,8 +108,6 @@ def _is_worth_delaying(load: Instruction) -> bool:
 
 def narrow_phi(rewriter: Rewriter, phi: Instruction) -> bool:
     """Chooses between several extended values and small constants before extending."""
-    if len(phi.operands) < 3:
-        return False
     extensions = [incoming for incoming in phi.operands if incoming.opcode == op.ZEXT]
     place = phi.block.insertion_point()
     if not 2 <= len(extensions) < len(phi.operands) or place is None:

@@ -83,7 +83,7 @@ def unused_phi_cycle(rewriter: Rewriter, phi: Instruction) -> bool:
 
 def phi_tested_for_zero(rewriter: Rewriter, phi: Instruction) -> bool:
     """If all that matters is whether it is zero, any value that is not can be one constant."""
-    if phi.uses > 2 or phi.type.kind != types.INTEGER:
+    if phi.type.kind != types.INTEGER:
         return False
     for user in phi.users:
         if user.opcode != op.ICMP or not pr.is_equality(user.predicate):

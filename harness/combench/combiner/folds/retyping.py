@@ -19,8 +19,6 @@ _IMPOSSIBLE: Final = -1
 
 def compute_in_cast_type(rewriter: Rewriter, cast: Instruction) -> bool:
     source, type = cast.operands[0], cast.type
-    if source.opcode > op.PHI or (source.uses != 1 and source.opcode != op.TRUNC):
-        return False
     if not is_worth_retyping(source.type, type) and not (
         cast.opcode == op.TRUNC and type.kind == types.VECTOR
     ):

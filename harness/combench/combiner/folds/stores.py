@@ -49,7 +49,7 @@ def overwritten_store(rewriter: Rewriter, store: Instruction) -> bool:
 def store_as_given(rewriter: Rewriter, store: Instruction) -> bool:
     """A bitcast before a store changes no bit."""
     value = store.operands[0]
-    if value.opcode != op.BITCAST or not is_plain(store):
+    if not is_plain(store):
         return False
     source = value.operands[0]
     return types.OTHER not in (source.type.kind, value.type.kind) and rewriter.set_operand(
@@ -60,7 +60,7 @@ def store_as_given(rewriter: Rewriter, store: Instruction) -> bool:
 def merge_stores(rewriter: Rewriter, branch: Instruction) -> bool:
     """Two paths that each end by storing to one place store once, where they meet."""
     store = branch.previous
-    if branch.operands or store is None or store.opcode != op.STORE or not is_plain(store):
+    if branch.operands or store is None or not is_plain(store):
         return False
     block, join = branch.block, branch.blocks[0]
     if len(join.predecessors) != 2:

@@ -30,9 +30,7 @@ def cast_into_choice(rewriter: Rewriter, cast: Instruction) -> bool:
         narrows = cast.opcode == op.TRUNC and is_worth_retyping(choice.type, cast.type)
         if (matches and not narrows) or types.VECTOR in (cast.type.kind, choice.type.kind):
             return False
-    elif choice.opcode != op.PHI or (
-        cast.opcode <= op.SEXT and not is_worth_retyping(choice.type, cast.type)
-    ):
+    elif cast.opcode <= op.SEXT and not is_worth_retyping(choice.type, cast.type):
         return False
     return _into_choice(rewriter, cast, choice)
 
@@ -47,8 +45,7 @@ def compare_into_choice(rewriter: Rewriter, compare: Instruction) -> bool:
 
 
 def select_into_phi(rewriter: Rewriter, select: Instruction) -> bool:
-    condition = select.operands[0]
-    return condition.opcode == op.PHI and _into_choice(rewriter, select, condition)
+    return _into_choice(rewriter, select, select.operands[0])
 
 
 def _into_choice(rewriter: Rewriter, instruction: Instruction, choice: Value) -> bool:

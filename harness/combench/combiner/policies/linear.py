@@ -1,12 +1,11 @@
 """`matcher=linear`: each rule tests its whole pattern for itself, as hand-written C++ does."""
 
-from combench.ir import opcodes as op
-from combench.rules.generator import Candidate
+from combench.rules.generator import Candidate, opening
 from combench.rules.rows import Row, local
 
 
 def rules_in_turn(opcode: int, candidates: list[Candidate]) -> list[str]:
-    lines = [f"def visit_{op.NAMES[opcode]}(rewriter: Rewriter, root: Instruction) -> bool:"]
+    lines = opening(opcode, candidates)
     for candidate in candidates:
         tests = [] if candidate.row is None else _tests_of(candidate.row)
         lines += [f"    if {' and '.join([*tests, candidate.call])}:", "        return True"]

@@ -2,8 +2,7 @@
 
 from random import Random
 
-from combench.combiner.dead_code import is_dead
-from combench.combiner.prepare import Filling, admit
+from combench.combiner.prepare import Filling, admit, is_unneeded
 from combench.combiner.rewriter import Rewriter
 from combench.combiner.worklist import Worklist
 from combench.facts.scopes import ScopeUses
@@ -31,12 +30,11 @@ class DepthFirstFilling(Filling):
         ranks = _depth_first_ranks(found[0].block)
         kept: list[Instruction] = []
         for instruction in sorted(found, key=lambda each: ranks[each.block]):
-            if is_dead(instruction):
+            if is_unneeded(instruction, scopes):
                 rewriter.discard(instruction)
             else:
                 kept.append(instruction)
-        for instruction in reversed(kept):
-            admit(rewriter, instruction, scopes)
+        admit(rewriter, kept[::-1])
 
 
 def _depth_first_ranks(entry: Block) -> dict[Block, int]:
