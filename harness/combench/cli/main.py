@@ -17,6 +17,7 @@ from combench.cli import (
     generate,
     history,
     report,
+    rules,
     run,
     table,
 )
@@ -54,6 +55,7 @@ app.command()(generate.generate)
 app.command()(generate.growth)
 app.command()(conformance.conformance)
 app.add_typer(corpus.app, name="corpus")
+app.add_typer(rules.app, name="rules")
 
 
 def main() -> None:

@@ -47,3 +47,13 @@ def text_after_iterations(content: bytes, iterations: int) -> str:
         for _ in range(iterations):
             run_passes(module, ["instruction_combine"])
         return str(module)
+
+
+def text_at_fixpoint(content: bytes, most_iterations: int) -> str:
+    with parse_module(content) as module:
+        text = str(module)
+        for _ in range(most_iterations):
+            run_passes(module, ["instruction_combine"])
+            if text == (text := str(module)):
+                break
+        return text

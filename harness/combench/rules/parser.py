@@ -75,7 +75,7 @@ def _rule(line: str, source: Source) -> Rule:
             condition = terms.expressions.parse(_tree(condition_text, source), Sort.TRUTH)
     except RecursionError:
         raise source.error("the rule is nested too deeply") from None
-    rule = Rule(match[1], pattern, result, condition, source)
+    rule = Rule(match[1], pattern, result, condition, source, line[match.start(2) :].strip())
     infer_types(rule)
     return rule
 

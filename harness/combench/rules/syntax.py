@@ -113,6 +113,11 @@ class Rule:
     result: Term
     condition: Expression | None
     source: Source
+    text: str = ""  # this alternative alone, after the name
+
+    @property
+    def place(self) -> str:
+        return f"{self.source.path}:{self.source.line}: {self.name}"
 
 
 @dataclass(frozen=True)
@@ -156,3 +161,11 @@ def expressions(rule: Rule) -> Iterator[Expression]:
             yield from (condition for _, condition in term.flags_if)
             if term.predicate is not None:
                 yield term.predicate
+
+
+def applications(rule: Rule) -> Iterator[tuple[str, list[str]]]:
+    """Each function in the rule's expressions, with the names that it is given."""
+    for whole in expressions(rule):
+        for part in subexpressions(whole):
+            if isinstance(part, Apply):
+                yield part.function, [a.name for a in part.arguments if isinstance(a, Name)]

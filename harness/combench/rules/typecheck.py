@@ -7,11 +7,10 @@ rule. So `trunc(zext(x)) -> x` applies only where `x` has the type of the `trunc
 from dataclasses import dataclass
 
 from combench.ir import opcodes as op
-from combench.rules.functions import FLAG_TESTS, OPERATORS, PREDICATES
+from combench.rules.functions import FLAG_TESTS, OF_ONE_TYPE, OPERATORS, PREDICATES
 from combench.rules.instructions import WITH_POISON_SWITCH
 from combench.rules.syntax import (
     AnyConstant,
-    Apply,
     Computed,
     Literal,
     Name,
@@ -19,8 +18,7 @@ from combench.rules.syntax import (
     Rule,
     Term,
     Variable,
-    expressions,
-    subexpressions,
+    applications,
     subterms,
 )
 
@@ -39,6 +37,7 @@ class Typing:
     of_term: dict[Term, str]
     of_name: dict[str, str]
     narrower: set[tuple[str, str]]  # every pair of types that a cast puts in order
+    integers: set[str]  # the other types may also be pointers or floats
     swaps_bytes: set[str]  # types that must be a multiple of 16 bits wide
     # What the matcher must test, since the pattern alone does not ensure it:
     equal_tests: list[tuple[str, str]]  # a name, and the type that it must have
@@ -106,7 +105,11 @@ def infer_types(rule: Rule) -> Typing:
 
     classes.constrain(rule.result)
     classes.merge(rule.pattern, rule.result)
-    classes.integers += _names_used_as_integers(rule)
+    for function, given in applications(rule):
+        if function not in _ANY_TYPE:
+            classes.integers += given
+        if function in OF_ONE_TYPE:
+            classes.merge(*given)
     for term in subterms(rule.result):
         _tie_bare_constant(classes, term)
 
@@ -125,6 +128,7 @@ def infer_types(rule: Rule) -> Typing:
         of_term={term: type_of(term) for term in terms},
         of_name={name: type_of(name) for name in names},
         narrower=set(orders),
+        integers=set(integers),
         swaps_bytes={
             type_of(term)
             for term in terms
@@ -141,14 +145,3 @@ def _tie_bare_constant(classes: _Classes, term: Term) -> None:
     match term:
         case Computed(Name(name)) if not isinstance(classes.find(term), str):
             classes.merge(name, term)
-
-
-def _names_used_as_integers(rule: Rule) -> list[_Key]:
-    return [
-        argument.name
-        for whole in expressions(rule)
-        for part in subexpressions(whole)
-        if isinstance(part, Apply) and part.function not in _ANY_TYPE
-        for argument in part.arguments
-        if isinstance(argument, Name)
-    ]
