@@ -41,7 +41,9 @@ class Arithmetic(Script):
                 return self._bounded(self._unknown(number, "Int"), number)
             case "wrap" | "unsigned":
                 return self._residue(arguments[0], number.low, number.high)
-            case "if" | "abs" | "min" | "max":
+            case "abs":
+                return self._magnitude(arguments[0])
+            case "if" | "min" | "max":
                 condition, *arms = number.as_choice()
                 return self._apply("ite", self.truth(condition), *map(self._number, arms))
             case "~":
@@ -89,6 +91,13 @@ class Arithmetic(Script):
         if operator in ("+", "-") or (is_near and operator not in ("*", "<<")):
             wrapped = f"(ite (< {whole} {bottom}) (+ {whole} {modulus}) (- {whole} {modulus}))"
         return self._apply("ite", f"(and (<= {bottom} {whole}) (<= {whole} {top}))", whole, wrapped)
+
+    def _magnitude(self, number: Integer) -> str:
+        if number.operator == "wrap" and (product := number.arguments[0]).operator == "*":
+            # Z3 does not see this for itself.
+            a, b = (self._residue(each, number.low, number.high) for each in product.arguments)
+            self._assume(f"(= (abs (* {a} {b})) (* (abs {a}) (abs {b})))")
+        return self._apply("abs", self._number(number))
 
     def _bounded(self, name: str, number: Integer) -> str:
         self._assume(f"(<= {_constant(number.low)} {name} {_constant(number.high)})")

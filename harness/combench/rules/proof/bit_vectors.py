@@ -1,6 +1,6 @@
 """Spells a formula exactly in bit vectors, each number just wide enough never to overflow."""
 
-from combench.rules.formulas import Integer, Truth, integer, subformulas
+from combench.rules.formulas import Integer, Truth, subformulas
 from combench.rules.proof.script import Script
 
 # The low bits of their result depend only on the low bits of their operands.
@@ -18,6 +18,7 @@ class BitVectors(Script):
     def __init__(self) -> None:
         super().__init__()
         self._spelled: dict[tuple[Integer, int], str] = {}
+        self._widths: set[int] = set()
 
     def asserting(self, claim: Truth) -> str:
         self._widths = {p.arguments[1] for p in subformulas(claim) if p.operator == "unsigned"}
@@ -103,13 +104,23 @@ class BitVectors(Script):
 
 
 class Polynomials(BitVectors):
-    """Has a left shift as a product, so that multiplying out shows identities that mix the two."""
+    """Has a left shift as a product with an unknown factor, so that multiplying out settles it.
+
+    A solution found here need not be real.
+    """
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._powers: dict[tuple[Integer, int], str] = {}
 
     def _multiply(self, product: Integer, size: int) -> str:
         return self._on("bvmul", product.arguments, size)
 
     def _shift_left(self, number: Integer, count: Integer, size: int) -> str:
-        power = super()._shift_left(integer(1), count, size)
+        if count.is_constant:
+            power = _constant(1 << count.low, size)
+        else:
+            power = self._powers.setdefault((count, size), self._declare(f"(_ BitVec {size})"))
         return self._apply("bvmul", self._bits(number, size), power)
 
 
