@@ -9,6 +9,7 @@ import traceback
 from pathlib import Path
 from random import Random
 
+from behaviour.claims import check_claims
 from behaviour.mutants import mutant_module, narrowed
 from behaviour.oracle.machine import Module
 from behaviour.oracle.syntax import UnsupportedError
@@ -28,6 +29,7 @@ def random_checks(first, options, coverage):
         yield seeds, lambda seeds=seeds: check_random_functions(options, seeds, coverage)
         text = random_module(seeds, small=True)
         yield f"small {seeds}", lambda text=text: check_translation(text, options, coverage)
+        yield f"claims {seeds}", lambda text=text: check_claims(text)
 
 
 def file_checks(paths, seed, mutants, options, coverage):
@@ -43,7 +45,9 @@ def file_checks(paths, seed, mutants, options, coverage):
 def _functions_in(path):
     text = printed(path.read_text(encoding="utf-8", errors="replace"))
     module = Module(text)
-    shared = re.findall(r"^(?:declare [^#\n]*|@[\w.]+ = .*|!\d+ = !{[^!\n]*)$", text, re.MULTILINE)
+    shared = re.findall(
+        r"^(?:declare [^#\n]*|@[\w.]+ = [^@%\n]*|!\d+ = !{[^!\n]*)$", text, re.MULTILINE
+    )
     for name, body in module.bodies.items():
         try:
             module.function(name)

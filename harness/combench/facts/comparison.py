@@ -88,7 +88,7 @@ def _on_every_edge(predicate: int, phi: Instruction, bound: Value, depth: int) -
     for index, incoming in enumerate(phi.operands):
         if incoming is phi:
             continue
-        if incoming.opcode == op.INT:
+        if incoming.opcode == op.INT and bound.opcode == op.INT:
             outcome = _outcome(pr.holds(predicate, incoming.number, bound.number))
         elif depth > 2:
             at = phi.blocks[index].terminator()

@@ -44,7 +44,7 @@ def _constant_is_non_zero(constant: Value, at: Instruction, depth: int) -> bool:
     if constant.opcode == op.CONSTANT_GEP:
         return _gep_is_non_null(constant, at, depth)
     if constant.opcode == op.CONSTANT_CAST:
-        return _keeps_all_bits(constant.number, constant) and is_non_zero(
+        return _keeps_all_bits(constant.predicate, constant) and is_non_zero(
             constant.operands[0], at, depth
         )
     return constant.opcode == op.INT and constant.number != 0

@@ -141,7 +141,7 @@ def known_alignment(pointer: Value, at: Instruction, depth: int) -> int:
         if bundle is not None and len(bundle) == 2 and bundle[1].opcode == op.INT:
             assumed = bundle[1].number
             if assumed & (assumed - 1) == 0:
-                alignment = max(alignment, assumed)
+                alignment = max(alignment, min(assumed, _MAX_ALIGNMENT))
     return alignment
 
 

@@ -2,6 +2,7 @@
 
 from typing import Final
 
+from combench.facts import pointers
 from combench.facts.dominators import runs_before
 from combench.ir import effects
 from combench.ir import flags as fl
@@ -17,7 +18,15 @@ def can_make_poison(value: Value) -> bool:
     promises = value.promises
     if value.flags & fl.POISONING or promises.low != promises.high:
         return True
+    if op.is_pure_intrinsic(value.opcode) and _qualifies_an_argument(value):
+        return True
     return can_make_poison_without_flags(value)
+
+
+def _qualifies_an_argument(intrinsic: Value) -> bool:
+    """A `range` there makes poison, and a `noundef` makes it undefined behaviour."""
+    call = intrinsic.call if isinstance(intrinsic, Instruction) else None
+    return call is not None and any(argument.text != "" for argument in call.arguments)
 
 
 def can_make_poison_without_flags(value: Value) -> bool:
@@ -36,7 +45,9 @@ def is_well_defined(value: Value, at: Instruction, depth: int, allow_poison: boo
     """Whether `value` is known to be no undef, and no poison unless that is allowed."""
     opcode = value.opcode
     if value.is_constant():
-        return opcode in (op.INT, op.FLOAT, op.NULL, op.GLOBAL, op.CONSTANT_GEP)
+        if opcode == op.CONSTANT_GEP:
+            return allow_poison or _stays_in_its_object(value)
+        return opcode in (op.INT, op.FLOAT, op.NULL, op.GLOBAL)
     if value.promises.noundef or value.promises.dereferenceable or opcode in (op.FREEZE, op.ALLOCA):
         return True
     if depth <= 0:
@@ -48,6 +59,11 @@ def is_well_defined(value: Value, at: Instruction, depth: int, allow_poison: boo
         if _all_well_defined(value, at, inner, allow_poison):
             return True
     return _was_needed_defined(value, at) or _will_be_needed_defined(value)
+
+
+def _stays_in_its_object(gep: Value) -> bool:
+    base, offset = pointers.base_and_offset(gep)
+    return 0 <= offset <= pointers.object_size(base)
 
 
 def _all_well_defined(value: Value, at: Instruction, depth: int, allow_poison: bool) -> bool:
@@ -136,5 +152,5 @@ def is_speculatable(instruction: Instruction) -> bool:
         divisor = instruction.operands[1]
         return divisor.opcode == op.INT and divisor.number not in (0, -1)
     if op.is_pure_intrinsic(opcode):
-        return not instruction.promises.noundef
+        return not instruction.promises.noundef and not _qualifies_an_argument(instruction)
     return opcode <= op.FREEZE or opcode in (op.GETELEMENTPTR, op.EXTRACTVALUE)

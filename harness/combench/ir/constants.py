@@ -107,7 +107,7 @@ def cast(opcode: int, operand: Value, type: Type) -> Value:
     text = f"{op.NAMES[opcode]} ({operand.type.text} {operand.text} to {type.text})"
     found = spelled(op.CONSTANT_CAST, type, text)
     found.operands = [operand]
-    found.number = opcode
+    found.predicate = opcode  # not `number`, which sums of indices take to be 0
     return found
 
 

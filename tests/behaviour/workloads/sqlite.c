@@ -9,7 +9,7 @@ int sqlite3_complete(const char *);
 int sqlite3_exec(sqlite3 *, const char *, int (*)(void *, int, char **, char **), void *, char **);
 
 /* The corpus's copy of SQLite calls this to register extensions. */
-int core_init(const char *unused) { return 0; }
+int sqlite3_sqlean_init(void) { return 0; }
 
 static int print_row(void *unused, int count, char **values, char **names) {
     for (int i = 0; i < count; i++)

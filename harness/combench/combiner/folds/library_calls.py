@@ -6,7 +6,7 @@ from combench.combiner.rewriter import Rewriter
 from combench.facts.library import library_name
 from combench.facts.non_zero import is_non_zero
 from combench.facts.pointers import null_is_valid
-from combench.ir import constants, types
+from combench.ir import constants, effects, types
 from combench.ir import opcodes as op
 from combench.ir import predicates as pr
 from combench.ir.attributes import NO_PROMISES
@@ -44,7 +44,7 @@ def library_call(rewriter: Rewriter, instruction: Instruction) -> bool:
     if not _has_signature(instruction, _SIGNATURES[name]):
         return False
     result: Value | None = None
-    if instruction.type.width:
+    if instruction.type.width and not instruction.effects & effects.STRUCTURAL:
         result = (
             _length(rewriter, instruction)
             if name == "strlen"

@@ -16,6 +16,7 @@ from combench.ir.types import Type
 from combench.ir.values import Instruction, Value
 
 LOOKBACK: Final = 6
+_POISONING: Final = ("range", "nonnull", "align", "nofpclass")
 
 
 def forward_to_load(rewriter: Rewriter, load: Instruction) -> bool:
@@ -90,9 +91,10 @@ def _is_clobbered(rewriter: Rewriter, earlier: Instruction, load: Instruction) -
 
 def _reuse(rewriter: Rewriter, load: Instruction, value: Value) -> bool:
     # What the earlier load promises on pain of poison, this one may not have promised.
-    may_be_poison = value.promises is not load.promises and not value.promises.noundef
-    if isinstance(value, Instruction) and value.opcode == op.LOAD and may_be_poison:
-        rewriter.set_attachments(value, value.attachments.only(ALIASING_KINDS))
+    if isinstance(value, Instruction) and value.opcode == op.LOAD and not value.promises.noundef:
+        own, other = value.attachments, load.attachments
+        if own.text != other.text and any(own.get(k) not in ("", other.get(k)) for k in _POISONING):
+            rewriter.set_attachments(value, own.only(ALIASING_KINDS))
     cast = None if value.type is load.type else _cast_between(value.type, load.type)
     return rewriter.replace(
         load, value if cast is None else rewriter.build(cast, load.type, [value])

@@ -6,6 +6,7 @@ from combench.facts.aliasing import is_plain
 from combench.facts.dominators import is_available_at_entry
 from combench.facts.retyping import is_worth_retyping
 from combench.ir import constants, effects
+from combench.ir import flags as fl
 from combench.ir import opcodes as op
 from combench.ir.integers import fits_unsigned, unsigned
 from combench.ir.values import Instruction, Value
@@ -94,6 +95,8 @@ def _is_worth_delaying(load: Instruction) -> bool:
     """It must read the same at the end of its block, and not hide a slot that could be a value."""
     pointer = load.operands[0]
     if not is_plain(load) or _is_stack_slot(pointer) or "swifterror" in pointer.promises.names:
+        return False
+    if pointer.flags & fl.SWIFTERROR:
         return False
     if pointer.opcode == op.ALLOCA and all(
         user.opcode == op.LOAD or (user.opcode == op.STORE and user.operands[1] is pointer)

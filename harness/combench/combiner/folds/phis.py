@@ -88,7 +88,7 @@ def phi_tested_for_zero(rewriter: Rewriter, phi: Instruction) -> bool:
     for user in phi.users:
         if user.opcode != op.ICMP or not pr.is_equality(user.predicate):
             return False
-        if not user.operands[1].is_integer(0):
+        if not user.operands[1].is_integer(0) or user.flags:
             return False
     stand_in = constants.integer(phi.type, 1)
     for incoming in reversed(phi.operands):

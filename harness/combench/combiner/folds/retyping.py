@@ -25,7 +25,7 @@ def compute_in_cast_type(rewriter: Rewriter, cast: Instruction) -> bool:
         return False
     if cast.opcode != op.TRUNC and cast.uses == 1 and cast.first_user().opcode == op.TRUNC:
         return False  # the two casts will merge
-    spoilt = _spoilt_bits(rewriter, cast, source, _DEPTH)
+    spoilt = _spoilt_bits(rewriter, cast, source, cast, _DEPTH)
     if spoilt == _IMPOSSIBLE:
         return False
     result = _retyped(rewriter, source, type, op.SEXT if cast.opcode == op.SEXT else op.ZEXT)
@@ -40,7 +40,9 @@ def compute_in_cast_type(rewriter: Rewriter, cast: Instruction) -> bool:
     return rewriter.replace(cast, result)
 
 
-def _spoilt_bits(rewriter: Rewriter, cast: Instruction, value: Value, depth: int) -> int:
+def _spoilt_bits(
+    rewriter: Rewriter, cast: Instruction, value: Value, at: Instruction, depth: int
+) -> int:
     """How many of its top bits, all zero, `value` would get wrong in the cast's type."""
     opcode, operands = value.opcode, value.operands
     is_resize = op.TRUNC <= opcode <= op.SEXT
@@ -52,29 +54,35 @@ def _spoilt_bits(rewriter: Rewriter, cast: Instruction, value: Value, depth: int
         return 0
     if opcode in (op.SELECT, op.PHI):
         choices = operands[1:] if opcode == op.SELECT else operands
-        spoilt = _spoilt_bits(rewriter, cast, choices[0], depth - 1)
-        for choice in choices[1:]:
-            if spoilt == _IMPOSSIBLE or _spoilt_bits(rewriter, cast, choice, depth - 1) != spoilt:
+        spoilt = 0
+        for index, choice in enumerate(choices):
+            if isinstance(value, Instruction) and opcode == op.PHI:
+                at = value.blocks[index].terminator()  # in a loop, the cast sees a later lap
+            found = _spoilt_bits(rewriter, cast, choice, at, depth - 1)
+            if found == _IMPOSSIBLE or (index > 0 and found != spoilt):
                 return _IMPOSSIBLE
+            spoilt = found
         return spoilt
     if not op.is_integer_binary(opcode):
         return _IMPOSSIBLE
-    left = _spoilt_bits(rewriter, cast, operands[0], depth - 1)
-    if left == _IMPOSSIBLE or _spoilt_bits(rewriter, cast, operands[1], depth - 1) != 0:
+    left = _spoilt_bits(rewriter, cast, operands[0], at, depth - 1)
+    if left == _IMPOSSIBLE or _spoilt_bits(rewriter, cast, operands[1], at, depth - 1) != 0:
         return _IMPOSSIBLE
     if left == 0 and (opcode <= op.MUL or op.is_bitwise(opcode)):
         return 0
     if cast.opcode == op.TRUNC:
-        return 0 if _survives_narrowing(rewriter, cast, value) else _IMPOSSIBLE
-    return _after_widening(rewriter, cast, value, left) if cast.opcode == op.ZEXT else _IMPOSSIBLE
+        return 0 if _survives_narrowing(rewriter, cast, value, at) else _IMPOSSIBLE
+    return _after_widening(rewriter, at, value, left) if cast.opcode == op.ZEXT else _IMPOSSIBLE
 
 
-def _survives_narrowing(rewriter: Rewriter, cast: Instruction, value: Value) -> bool:
+def _survives_narrowing(
+    rewriter: Rewriter, cast: Instruction, value: Value, at: Instruction
+) -> bool:
     opcode, width, depth = value.opcode, cast.type.width, rewriter.depth
     left, right = value.operands[0], value.operands[1]
     assert isinstance(value, Instruction)
     # A division can trap, so only what holds where it stands may count.
-    at = value if op.is_division(opcode) else cast
+    at = value if op.is_division(opcode) else at
     most = unsigned(~known_bits(right, at, depth)[0], value.type.width)
     if opcode in (op.UDIV, op.UREM):
         return most >> width == 0 and known_bits(left, at, depth)[0] >> width == -1
@@ -86,10 +94,10 @@ def _survives_narrowing(rewriter: Rewriter, cast: Instruction, value: Value) -> 
     return opcode == op.SHL or sign_bits(left, at, depth) > value.type.width - width
 
 
-def _after_widening(rewriter: Rewriter, cast: Instruction, value: Value, spoilt: int) -> int:
+def _after_widening(rewriter: Rewriter, at: Instruction, value: Value, spoilt: int) -> int:
     opcode, right, width = value.opcode, value.operands[1], value.type.width
     if op.is_bitwise(opcode):
-        if high_bits(spoilt, width) & ~known_bits(right, cast, rewriter.depth)[0]:
+        if high_bits(spoilt, width) & ~known_bits(right, at, rewriter.depth)[0]:
             return _IMPOSSIBLE
         return 0 if opcode == op.AND else spoilt
     if opcode not in (op.SHL, op.LSHR) or right.opcode != op.INT or not 0 <= right.number < width:

@@ -27,7 +27,6 @@ def overwritten_store(rewriter: Rewriter, store: Instruction) -> bool:
     if not is_plain(store):
         return False
     value, pointer, earlier = store.operands[0], store.operands[1], store.previous
-    passed_store = False
     for _ in range(LOOKBACK):
         if earlier is None:
             return False
@@ -36,9 +35,9 @@ def overwritten_store(rewriter: Rewriter, store: Instruction) -> bool:
                 address(earlier), pointer
             ):
                 return rewriter.erase(earlier)
-            passed_store = True
-        elif earlier.effects & _OBSERVING:
-            puts_back = earlier is value and earlier.opcode == op.LOAD and not passed_store
+            return False
+        if earlier.effects & _OBSERVING:
+            puts_back = earlier is value and earlier.opcode == op.LOAD
             return (
                 puts_back and is_same_address(address(earlier), pointer) and rewriter.erase(store)
             )

@@ -1,0 +1,79 @@
+; An example is named after the fold that it shows.
+@text = constant [4 x i8] c"abc\00"
+declare void @keep(ptr)
+declare i64 @strlen(ptr)
+
+define i32 @forward_to_load(ptr %p, i32 %x) {
+  %next = getelementptr i8, ptr %p, i64 4
+  store i32 %x, ptr %p
+  store i32 7, ptr %next
+  %r = load i32, ptr %p
+  ret i32 %r
+}
+define i16 @forward_to_load.memset(ptr %p) {
+  call void @llvm.memset.p0.i64(ptr %p, i8 1, i64 12, i1 false)
+  %r = load i16, ptr %p
+  ret i16 %r
+}
+define float @load_as_used(ptr %p) {
+  %bits = load i32, ptr %p
+  %r = bitcast i32 %bits to float
+  ret float %r
+}
+define i8 @load_of_select(i1 %c, ptr %p) {
+  %at = select i1 %c, ptr %p, ptr null
+  %r = load i8, ptr %at
+  ret i8 %r
+}
+define void @idle_store(ptr %p) {
+  store i32 poison, ptr %p
+  ret void
+}
+define void @overwritten_store(ptr %p, ptr %q, i32 %x) {
+  store i32 2, ptr %q
+  store i32 1, ptr %p
+  store i32 %x, ptr %p
+  ret void
+}
+define void @overwritten_store.put_back(ptr %p) {
+  %x = load i32, ptr %p
+  store i32 %x, ptr %p
+  ret void
+}
+define void @store_as_given(ptr %p, float %x) {
+  %bits = bitcast float %x to i32
+  store i32 %bits, ptr %p
+  ret void
+}
+define void @fixed_size_alloca() {
+  %slot = alloca i32, i32 3
+  call void @keep(ptr nonnull %slot)
+  ret void
+}
+define void @unread_allocation(i32 %x) {
+  %slot = alloca i32
+  store i32 %x, ptr %slot
+  ret void
+}
+define void @intrinsic_call(ptr %to, ptr %from) {
+  call void @llvm.memcpy.p0.p0.i64(ptr %to, ptr %from, i64 4, i1 false)
+  ret void
+}
+define i64 @library_call() {
+  %r = call i64 @strlen(ptr @text)
+  ret i64 %r
+}
+define void @non_null_arguments() {
+  call void @keep(ptr @text)
+  ret void
+}
+define i4 @extract_inserted({ i4, i4 } %pair, i4 %x) {
+  %changed = insertvalue { i4, i4 } %pair, i4 %x, 1
+  %r = extractvalue { i4, i4 } %changed, 1
+  ret i4 %r
+}
+define <2 x i16> @redundant_bitcast(i32 %x) {
+  %f = bitcast i32 %x to <4 x i8>
+  %r = bitcast <4 x i8> %f to <2 x i16>
+  ret <2 x i16> %r
+}
