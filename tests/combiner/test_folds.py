@@ -55,3 +55,34 @@ def test_near_misses_are_refined(name):
 
 def test_traps_are_avoided():
     assert check_translation((HERE / "traps.ll").read_text()).functions > 0
+
+
+LEFT_ALONE = {
+    "a result of another width": """
+        declare i16 @strcmp(ptr, ptr)
+        define i16 @f(ptr %p) {
+          %r = call i16 @strcmp(ptr %p, ptr %p)
+          ret i16 %r
+        }""",
+    "a call that must be a tail call": """
+        @text = constant [2 x i8] c"a\\00"
+        declare i64 @strlen(ptr)
+        define i64 @f(ptr %p) {
+          %r = musttail call i64 @strlen(ptr @text)
+          ret i64 %r
+        }""",
+    "no bcmp to call": """
+        declare i32 @memcmp(ptr, ptr, i64)
+        define i1 @f(ptr %p, ptr %q, i64 %n) "no-builtin-bcmp" {
+          %order = call i32 @memcmp(ptr %p, ptr %q, i64 %n)
+          %r = icmp eq i32 %order, 0
+          ret i1 %r
+        }""",
+}
+
+
+@pytest.mark.parametrize("reason", LEFT_ALONE)
+def test_a_library_call_stays_as_in_llvm(reason):
+    before = printed(f'target triple = "x86_64-unknown-linux-gnu"\n{LEFT_ALONE[reason]}')
+    results = before, instcombine(before), combined(before, CombinerOptions(), Coverage())
+    assert len({tuple(re.findall(r"call .*(@\w+)\(", text)) for text in results}) == 1

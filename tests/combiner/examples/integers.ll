@@ -47,10 +47,11 @@ define i3 @demanded_bits_of_trunc(i4 %x, i4 %y) {
   %r = trunc i4 %a to i3
   ret i3 %r
 }
-define i4 @demanded_bits_of_arithmetic(i4 %x, i4 %y) {
-  %is_zero = icmp eq i4 %x, 0
-  call void @llvm.assume(i1 %is_zero)
-  %r = mul i4 %x, %y
+define i4 @demanded_bits_of_arithmetic(i4 %x) {
+  %is_three = icmp eq i4 %x, 3
+  call void @llvm.assume(i1 %is_three)
+  %next = add i4 %x, 1
+  %r = and i4 %next, 6
   ret i4 %r
 }
 define i4 @add_negation_instead(i4 %x, i4 %y) {
@@ -204,5 +205,10 @@ define i3 @infer_cast_flags(i4 %x) {
 define i4 @freeze(i4 %x) {
   %a = add nsw i4 %x, 1
   %r = freeze i4 %a
+  ret i4 %r
+}
+define i4 @freeze.shared(i4 %x) {
+  call void @use.i4(i4 %x)
+  %r = freeze i4 %x
   ret i4 %r
 }

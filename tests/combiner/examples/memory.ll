@@ -1,5 +1,6 @@
 ; An example is named after the fold that it shows.
 @text = constant [4 x i8] c"abc\00"
+@primes = constant [6 x i8] c"\02\03\05\07\0B\0D"
 declare void @keep(ptr)
 declare i64 @strlen(ptr)
 
@@ -76,4 +77,10 @@ define <2 x i16> @redundant_bitcast(i32 %x) {
   %f = bitcast i32 %x to <4 x i8>
   %r = bitcast <4 x i8> %f to <2 x i16>
   ret <2 x i16> %r
+}
+define i1 @compare_table_entry(i64 %i) {
+  %at = getelementptr inbounds i8, ptr @primes, i64 %i
+  %prime = load i8, ptr %at
+  %r = icmp eq i8 %prime, 5
+  ret i1 %r
 }

@@ -44,7 +44,8 @@ def library_call(rewriter: Rewriter, instruction: Instruction) -> bool:
     if not _has_signature(instruction, _SIGNATURES[name]):
         return False
     result: Value | None = None
-    if instruction.type.width and not instruction.effects & effects.STRUCTURAL:
+    width = instruction.operands[0].type.index_width if name == "strlen" else 32
+    if instruction.type.width == width and not instruction.effects & effects.STRUCTURAL:
         result = (
             _length(rewriter, instruction)
             if name == "strlen"
@@ -133,6 +134,8 @@ def _as_bcmp(rewriter: Rewriter, memcmp: Instruction) -> Value | None:
     module, arguments = rewriter.module, memcmp.operands[:-1]
     is_itself = memcmp.block.function.name == "bcmp"
     if "linux" not in module.triple or is_itself or arguments[0].type.address_space:
+        return None
+    if '"no-builtin-bcmp"' in memcmp.block.function.behaviour.names:
         return None
     result, length = memcmp.type.text, arguments[2].type.text
     symbol = module.declare("bcmp", f"declare {result} @bcmp(ptr, ptr, {length})", _BCMP_BEHAVIOUR)
