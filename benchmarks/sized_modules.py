@@ -28,6 +28,15 @@ def instructions(count: int) -> str:
     return _module(_function("long", _steps(0, count // 4), count // 4))
 
 
+def branches(count: int) -> str:
+    """A chain of blocks that each test the same value, and so each know more about it."""
+    chain = "".join(
+        f"  %c{n} = icmp eq i32 %v0, {3 * n}\n  br i1 %c{n}, label %out, label %to{n}\nto{n}:\n"
+        for n in range(count - 2)
+    )
+    return _module(_function("chain", f"{chain}  ret i32 %y\nout:\n", 0))
+
+
 def blocks(count: int) -> str:
     chain = "".join(f"{_steps(n, n + 1)}  br label %to{n}\nto{n}:\n" for n in range(count - 1))
     return _module(_function("chain", chain, count - 1))

@@ -18,6 +18,8 @@ UNDECIDED: Final = 2
 
 _ASSUME_LOOKAHEAD: Final = 15
 _MAX_CONDITION_PARTS: Final = 64
+# Each query reads them all. LLVM has no such limit, and is quadratic in a chain of tests.
+_MAX_CONDITIONS_ON_A_VALUE: Final = 64
 
 
 class Conditions:
@@ -68,6 +70,9 @@ class Conditions:
             self._noted.append(value)
         elif source not in known:
             known.append(source)
+            if len(known) > _MAX_CONDITIONS_ON_A_VALUE:
+                # The first ones hold most widely, and the latest are the nearest.
+                known.pop(_MAX_CONDITIONS_ON_A_VALUE // 2)
 
     def clear(self) -> None:
         for value in self._noted:
