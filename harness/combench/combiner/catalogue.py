@@ -20,6 +20,7 @@ FAMILIES = (
     "selects",
     "intrinsics",
     "floats",
+    "vectors",
     "addresses",
     "memory",
     "control",

@@ -10,7 +10,7 @@ from combench.ir import constants, effects
 from combench.ir import flags as fl
 from combench.ir import opcodes as op
 from combench.ir import predicates as pr
-from combench.ir.attributes import NO_PROMISES
+from combench.ir.attributes import NO_PROMISES, Promises
 from combench.ir.metadata import NO_ATTACHMENTS, Attachments
 from combench.ir.module import Module
 from combench.ir.shapes import shape_block
@@ -168,13 +168,22 @@ class Rewriter:
     def set_call(self, instruction: Instruction, call: CallSite) -> bool:
         self.changing(instruction)
         instruction.call = call
+        if not call.effects() & effects.THROWS:
+            instruction.effects &= ~effects.THROWS
         return True
 
-    def annotate(self, instruction: Instruction, call: CallSite) -> None:
-        """Add what a library function's contract says. As in LLVM, this asks for no new sweep."""
-        changed = self.changed
-        self.set_call(instruction, call)
-        self.changed = changed
+    def promise(self, intrinsic: Instruction, promises: Promises) -> bool:
+        """Make these the only attributes of a pure intrinsic's result."""
+        self.changing(intrinsic)
+        _forget_origin(intrinsic)
+        intrinsic.promises = promises
+        return True
+
+    def set_template(self, instruction: Instruction, template: str) -> bool:
+        """Change the text around the operands of an instruction that is kept as text."""
+        self.changing(instruction)
+        instruction.detail = template
+        return True
 
     def set_attachments(self, instruction: Instruction, attachments: Attachments) -> None:
         self.changing(instruction)

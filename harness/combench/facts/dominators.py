@@ -113,6 +113,13 @@ def edge_dominates(source: Block, target: Block, block: Block) -> bool:
     return target.sole_entry is source and block_dominates(target, block)
 
 
+def edge_dominates_edge(
+    source: Block, target: Block, later_source: Block, later_target: Block
+) -> bool:
+    is_same = source is later_source and target is later_target
+    return is_same or edge_dominates(source, target, later_source)
+
+
 def runs_before(first: Instruction, second: Instruction) -> bool:
     """Whether every path to `second` passes through `first`."""
     if first.block is second.block:

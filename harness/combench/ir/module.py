@@ -41,7 +41,9 @@ class Module:
     def __init__(self, text: str) -> None:
         self.text = text
         self.triple = _setting(text, "triple")
+        # Few modules have these, so the combiner need not look for them in each call.
         self.has_assumes = "@llvm.assume(" in text
+        self.has_returned_arguments = " returned" in text
         self.types = TypeTable(DataLayout(_setting(text, "datalayout")))
         self.type_reader = TypeReader(self.types)
         self.constants = ConstantReader(self.type_reader, self.symbol)

@@ -79,7 +79,8 @@ def _body(instruction: Instruction) -> str:
         return _call(instruction, instruction.call)
     if op.is_pure_intrinsic(opcode):
         callee = f"llvm.{op.NAMES[opcode].replace('_', '.')}.{mangled(instruction.type)}"
-        return f"call {instruction.type.text} @{callee}({_listed(operands)})"
+        result = f"{instruction.promises.text} {instruction.type.text}".lstrip()
+        return f"call {result} @{callee}({_listed(operands)})"
     if op.EXTRACTVALUE <= opcode <= op.OPAQUE or opcode == op.OPAQUE_TERMINATOR:
         return _fill_blocks(_fill_operands(instruction.detail, operands), instruction.blocks)
     keyword = op.NAMES[op.SELECT if opcode == op.VECTOR_SELECT else opcode]

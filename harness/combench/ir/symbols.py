@@ -84,6 +84,12 @@ class CallSite:
         arguments[index] = argument
         return self.with_arguments(arguments)
 
+    def with_attribute(self, name: str) -> CallSite:
+        copy = self.with_arguments(self.arguments)
+        copy.attributes = f"{self.attributes} {name}".lstrip()
+        copy.behaviour = Behaviour({**self.behaviour.names, name: ""})
+        return copy
+
     def with_bundles(self, bundles: list[tuple[str, int]]) -> CallSite:
         copy = self.with_arguments(self.arguments)
         copy.bundles = bundles

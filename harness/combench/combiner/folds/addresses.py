@@ -141,6 +141,43 @@ def _none_negative(rewriter: Rewriter, at: Instruction, values: list[Value]) -> 
     return all(is_non_negative(value, at, rewriter.depth) for value in values)
 
 
+def cancel_offsets(rewriter: Rewriter, gep: Instruction) -> bool:
+    """An index that takes away what its base added."""
+    inner, index = gep.operands[0], gep.operands[1]
+    if inner.source_type is not gep.source_type or len(inner.operands) + len(gep.operands) != 4:
+        return False
+    added = inner.operands[1]
+    if index.opcode == op.SUB:
+        cancels = index.operands[1] is added
+    else:
+        cancels = added.opcode == op.INT and index.operands[1].is_integer(-added.number)
+    if not cancels or not added.type.width == index.type.width == gep.type.index_width:
+        return False
+    operands = [inner.operands[0], index.operands[0]]
+    return rewriter.replace(gep, rewriter.gep(gep.source_type, operands, 0))
+
+
+def gep_by_distance(rewriter: Rewriter, gep: Instruction) -> bool:
+    """`p + (q - p)` has the address of `q`, which is all that a compare or a cast sees."""
+    if len(gep.operands) != 2:
+        return False
+    end, start = gep.operands[1].operands[0], gep.operands[1].operands[1]
+    if end.opcode != op.PTRTOINT or start.opcode != op.PTRTOINT or gep.source_type.size != 1:
+        return False
+    target = end.operands[0]
+    if start.operands[0] is not gep.operands[0] or target.type is not gep.type:
+        return False
+    if not end.type.width == gep.type.index_width == gep.type.size_in_bits:
+        return False
+    if pointers.underlying_object(target) is pointers.underlying_object(gep.operands[0]):
+        return rewriter.replace(gep, target)
+    changed = False
+    for user in gep.newest_users():
+        while user.opcode in (op.ICMP, op.PTRTOINT) and gep in user.operands:
+            changed = rewriter.set_operand(user, user.operands.index(gep), target)
+    return changed
+
+
 def gep_of_choice(rewriter: Rewriter, gep: Instruction) -> bool:
     """A constant offset from either of two constants is one of two constants."""
     choice = gep.operands[0]

@@ -6,7 +6,7 @@ from combench.ir import constants, types
 from combench.ir import flags as fl
 from combench.ir import opcodes as op
 from combench.ir.shapes import aggregate_indices
-from combench.ir.values import Instruction
+from combench.ir.values import Instruction, Value
 
 
 def extract_inserted(rewriter: Rewriter, extract: Instruction) -> bool:
@@ -41,3 +41,24 @@ def _load_field(rewriter: Rewriter, extract: Instruction, load: Instruction) -> 
     rewriter.place = load
     field = rewriter.add_bytes(pointer, distance, fl.IN_BOUNDS)
     return rewriter.replace(extract, rewriter.load(type, field, alignment & -alignment))
+
+
+def rebuilt_aggregate(rewriter: Rewriter, insert: Instruction) -> bool:
+    """Putting every field of a struct back in its place gives that struct."""
+    missing = set(range(len(insert.type.members))) if insert.type.kind == types.STRUCT else {-1}
+    step: Value = insert
+    origin: Value | None = None
+    while missing:
+        if not isinstance(step, Instruction) or step.opcode != op.INSERTVALUE:
+            return False
+        field, path = step.operands[1], aggregate_indices(step)
+        if not isinstance(field, Instruction) or field.opcode != op.EXTRACTVALUE:
+            return False
+        origin = origin or field.operands[0]
+        if field.operands[0] is not origin or aggregate_indices(field) != path:
+            return False
+        if len(path) > 1 or path[0] not in missing:
+            return False
+        missing.remove(path[0])
+        step = step.operands[0]
+    return origin is not None and origin.type is insert.type and rewriter.replace(insert, origin)

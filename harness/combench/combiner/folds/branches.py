@@ -3,7 +3,7 @@
 from combench.combiner import dead_code
 from combench.combiner.rewriter import Rewriter
 from combench.facts import bits
-from combench.facts.dominators import edge_dominates
+from combench.facts.dominators import edge_dominates, edge_dominates_edge
 from combench.facts.known_bits import known_bits
 from combench.facts.matching import has_constant, is_logical_and, is_not
 from combench.facts.retyping import is_worth_resizing
@@ -78,8 +78,7 @@ def _settle_dominated_uses(rewriter: Rewriter, branch: Instruction, condition: V
 def _is_behind_edge(user: Instruction, index: int, source: Block, target: Block) -> bool:
     if user.opcode != op.PHI:
         return edge_dominates(source, target, user.block)
-    incoming = user.blocks[index]
-    return (incoming is source and user.block is target) or edge_dominates(source, target, incoming)
+    return edge_dominates_edge(source, target, user.blocks[index], user.block)
 
 
 def switch(rewriter: Rewriter, switch: Instruction) -> bool:

@@ -5,9 +5,10 @@ from combench.combiner.folds.block_copies import block_copy
 from combench.combiner.rewriter import Rewriter
 from combench.facts.aliasing import MEMORY_INTRINSICS
 from combench.facts.known_bits import known_bits
+from combench.facts.library import freed_pointer
 from combench.facts.matching import is_logical_and, second_truth
 from combench.facts.non_zero import is_non_zero
-from combench.ir import constants, types
+from combench.ir import constants, effects, types
 from combench.ir import opcodes as op
 from combench.ir.values import Instruction
 
@@ -53,11 +54,32 @@ def _assume(rewriter: Rewriter, assume: Instruction) -> bool:
     return False
 
 
+def call_without_unwinding(rewriter: Rewriter, instruction: Instruction) -> bool:
+    """In a function that cannot unwind, no call can."""
+    call = instruction.call
+    if call is None or instruction.block.function.behaviour.effects & effects.THROWS:
+        return False
+    return not call.has("nounwind") and rewriter.set_call(
+        instruction, call.with_attribute("nounwind")
+    )
+
+
+def returned_argument(rewriter: Rewriter, instruction: Instruction) -> bool:
+    call = instruction.call
+    if call is None or instruction.effects & effects.STRUCTURAL:
+        return False
+    for index in range(len(call.arguments)):
+        argument = instruction.operands[index]
+        if argument.type is instruction.type and call.argument_has(index, "returned"):
+            return rewriter.replace(instruction, argument)
+    return False
+
+
 def non_null_arguments(rewriter: Rewriter, instruction: Instruction) -> bool:
     call = instruction.call
     assert call is not None
-    if call.intrinsic == "va_end":
-        return False  # LLVM never gets this far with it
+    if call.intrinsic == "va_end" or (call.may_manage_memory and freed_pointer(instruction)):
+        return False  # LLVM never gets this far with them
     for index in range(len(call.arguments)):
         argument = instruction.operands[index]
         if argument.type.kind != types.POINTER or argument.opcode == op.NULL:

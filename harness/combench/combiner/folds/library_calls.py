@@ -35,9 +35,8 @@ def library_call(rewriter: Rewriter, instruction: Instruction) -> bool:
     call = instruction.call
     assert call is not None
     if call.intrinsic:
-        if call.intrinsic in _INTRINSICS:
-            _note_accesses(rewriter, instruction, call.intrinsic, _INTRINSICS[call.intrinsic])
-        return False
+        signature = _INTRINSICS.get(call.intrinsic, "")
+        return signature != "" and _note_accesses(rewriter, instruction, call.intrinsic, signature)
     name = call.name
     if name not in _SIGNATURES or not library_name(instruction):
         return False
@@ -54,8 +53,7 @@ def library_call(rewriter: Rewriter, instruction: Instruction) -> bool:
     if result is not None:
         rewriter.replace(instruction, result)
         return rewriter.erase(instruction)
-    _note_accesses(rewriter, instruction, name, _SIGNATURES[name])
-    return False
+    return _note_accesses(rewriter, instruction, name, _SIGNATURES[name])
 
 
 def _has_signature(instruction: Instruction, signature: str) -> bool:
@@ -63,7 +61,7 @@ def _has_signature(instruction: Instruction, signature: str) -> bool:
     return [operand.type.kind for operand in instruction.operands[:-1]] == kinds
 
 
-def _note_accesses(rewriter: Rewriter, instruction: Instruction, name: str, signature: str) -> None:
+def _note_accesses(rewriter: Rewriter, instruction: Instruction, name: str, signature: str) -> bool:
     """A pointer that the function must go through is defined, and has bytes behind it."""
     call, extent = instruction.call, 1
     assert call is not None
@@ -72,7 +70,7 @@ def _note_accesses(rewriter: Rewriter, instruction: Instruction, name: str, sign
         # Asked at the function's start, since LLVM takes no account of the path to the call.
         start = instruction.block.function.blocks[0].first or instruction
         if not is_non_zero(length, start, rewriter.depth):
-            return
+            return False
         if name in _WHOLE_LENGTH and length.opcode == op.INT and length.number > 0:
             extent = length.number
     for index, letter in enumerate(signature):
@@ -82,8 +80,7 @@ def _note_accesses(rewriter: Rewriter, instruction: Instruction, name: str, sign
         if not null_is_valid(instruction.operands[index], instruction.block.function):
             noted = stated.adding("noundef").adding("nonnull").adding(f"dereferenceable({extent})")
             call = call.with_argument(index, noted)
-    if call is not instruction.call:
-        rewriter.annotate(instruction, call)
+    return call is not instruction.call and rewriter.set_call(instruction, call)
 
 
 def _string(rewriter: Rewriter, pointer: Value) -> bytes | None:

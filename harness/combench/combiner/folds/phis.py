@@ -3,7 +3,7 @@
 from typing import Final
 
 from combench.combiner.rewriter import Rewriter
-from combench.facts.dominators import edge_dominates, is_available_at_entry
+from combench.facts.dominators import edge_dominates_edge, is_available_at_entry
 from combench.facts.non_zero import is_non_zero
 from combench.facts.poison import is_well_defined
 from combench.ir import constants, types
@@ -149,9 +149,7 @@ def _retraces(phi: Instruction, choice: Instruction, flipped_bits: int) -> bool:
         target = _way_for(choice, constants.integer(phi.type, incoming.number ^ flipped_bits))
         if target is None or choice.blocks.count(target) > 1:
             return False
-        source = phi.blocks[index]
-        is_direct = source is choice.block and target is phi.block
-        if not is_direct and not edge_dominates(choice.block, target, source):
+        if not edge_dominates_edge(choice.block, target, phi.blocks[index], phi.block):
             return False
     return True
 

@@ -1,12 +1,21 @@
 """Adds the flags whose promises are known to hold."""
 
 from combench.combiner.rewriter import Rewriter
-from combench.facts import bounds
+from combench.facts import bits, bounds
 from combench.facts.known_bits import is_non_negative, known_bits
 from combench.facts.sign_bits import sign_bits
+from combench.ir import constants
 from combench.ir import flags as fl
 from combench.ir import opcodes as op
-from combench.ir.integers import high_bits, low_bits
+from combench.ir.attributes import promises
+from combench.ir.integers import (
+    high_bits,
+    leading_zeros,
+    low_bits,
+    population,
+    trailing_zeros,
+    wrap,
+)
 from combench.ir.values import Instruction
 
 
@@ -25,6 +34,12 @@ def infer_no_wrap(rewriter: Rewriter, instruction: Instruction) -> bool:
         )
     ):
         flags |= fl.NUW
+    if opcode == op.ADD and flags != instruction.flags:
+        # A counter's step says more of the counter now.
+        for counter in (left, right):
+            is_pair = counter.opcode == op.PHI and len(counter.operands) == 2
+            if is_pair and instruction in counter.operands:
+                rewriter.push_users(counter)
     return rewriter.add_flags(instruction, flags)
 
 
@@ -37,11 +52,14 @@ def infer_shift_flags(rewriter: Rewriter, shift: Instruction) -> bool:
     most = ~known_bits(count, shift, rewriter.depth)[0]
     if not 0 <= most < width:
         most = width - 1
-    zeros = known_bits(source, shift, rewriter.depth)[0]
+    known = known_bits(source, shift, rewriter.depth)
+    zeros = known[0]
     if shift.opcode != op.SHL:
         return not low_bits(most, width) & ~zeros and rewriter.add_flags(shift, fl.EXACT)
     flags = 0 if high_bits(most, width) & ~zeros else fl.NUW
-    if not shift.flags & fl.NSW and sign_bits(source, shift, rewriter.depth) > most:
+    if not shift.flags & fl.NSW and (
+        bits.sign_bits(known, width) > most or sign_bits(source, shift, rewriter.depth) > most
+    ):
         flags |= fl.NSW
     return rewriter.add_flags(shift, flags)
 
@@ -69,3 +87,21 @@ def _is_shift_count(cast: Instruction) -> bool:
         return False
     user = cast.first_user()
     return op.is_shift(user.opcode) and user.operands[1] is cast
+
+
+def infer_count_range(rewriter: Rewriter, count: Instruction) -> bool:
+    """States the least and the most bits that `ctpop`, `ctlz` or `cttz` can count."""
+    width = count.type.width
+    if width < 3 or "range" in count.promises.names:
+        return False
+    zeros, ones = known_bits(count.operands[0], count, rewriter.depth)
+    if count.opcode == op.CTPOP:
+        least, most = population(ones, width), population(~zeros, width)
+    elif count.opcode == op.CTLZ:
+        least, most = leading_zeros(~zeros, width), leading_zeros(ones, width)
+    else:
+        least, most = trailing_zeros(~zeros, width), trailing_zeros(ones, width)
+    if least == most:
+        return rewriter.replace(count, constants.integer(count.type, least))
+    high = wrap(most + 1, width)
+    return rewriter.promise(count, promises(f"range(i{width} {wrap(least, width)}, {high})"))

@@ -61,6 +61,17 @@ def _choose(rewriter: Rewriter, select: Instruction, first: Value, second: Value
     return chosen
 
 
+def _choose_as_arm(
+    rewriter: Rewriter, select: Instruction, index: int, arm: Value, other: Value
+) -> Value:
+    """`arm` takes the place of the select's operand at `index`."""
+    return (
+        _choose(rewriter, select, arm, other)
+        if index == 1
+        else _choose(rewriter, select, other, arm)
+    )
+
+
 def hoist_shared_operation(rewriter: Rewriter, select: Instruction) -> bool:
     """Arms that differ in one operand become one operation on a select."""
     first, second = select.operands[1], select.operands[2]
@@ -109,9 +120,23 @@ def select_operand_instead(rewriter: Rewriter, select: Instruction) -> bool:
         ):
             continue
         neutral = constants.integer(select.type, identity)
-        arms = (right, neutral) if index == 1 else (neutral, right)
-        chosen = _choose(rewriter, select, arms[0], arms[1])
+        chosen = _choose_as_arm(rewriter, select, index, right, neutral)
         return rewriter.rebuild(select, opcode, [plain, chosen], operation.flags)
+    return False
+
+
+def select_index_instead(rewriter: Rewriter, select: Instruction) -> bool:
+    """`c ? p + i : p` is `p + (c ? i : 0)`."""
+    for index in range(1, 3):
+        gep, base = select.operands[index], select.operands[3 - index]
+        if gep.opcode != op.GETELEMENTPTR or gep.uses != 1 or len(gep.operands) != 2:
+            continue
+        if gep.operands[0] is base:
+            step, none = gep.operands[1], constants.zero(gep.operands[1].type)
+            chosen = _choose_as_arm(rewriter, select, index, step, none)
+            return rewriter.supersede(
+                select, rewriter.gep(gep.source_type, [base, chosen], gep.flags)
+            )
     return False
 
 
@@ -131,8 +156,7 @@ def narrow_select(rewriter: Rewriter, select: Instruction) -> bool:
             fits = fits_unsigned(unsigned(constant.number, select.type.width), width)
         if fits and extension.uses == 1 and (matches or width == 1):
             narrow = constants.integer(source.type, constant.number)
-            arms = (source, narrow) if index == 1 else (narrow, source)
-            chosen = _choose(rewriter, select, arms[0], arms[1])
+            chosen = _choose_as_arm(rewriter, select, index, source, narrow)
             return rewriter.rebuild(select, extension.opcode, [chosen])
     return False
 

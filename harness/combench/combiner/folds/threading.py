@@ -3,7 +3,7 @@
 from combench.combiner.rewriter import Rewriter
 from combench.combiner.speculation import result_with
 from combench.facts.conditions import HOLDS, UNDECIDED
-from combench.facts.dominators import is_available_at_entry
+from combench.facts.dominators import edge_dominates_edge, is_available, is_available_at_entry
 from combench.facts.implication import implied_compare
 from combench.facts.matching import is_min_max_select
 from combench.facts.poison import is_speculatable
@@ -46,6 +46,40 @@ def compare_into_choice(rewriter: Rewriter, compare: Instruction) -> bool:
 
 def select_into_phi(rewriter: Rewriter, select: Instruction) -> bool:
     return _into_choice(rewriter, select, select.operands[0])
+
+
+def select_by_path(rewriter: Rewriter, select: Instruction) -> bool:
+    """If a branch above has already decided the condition on each way in, a phi can choose."""
+    condition, blocks = select.operands[0], [select.block]
+    for operand in select.operands:
+        if isinstance(operand, Instruction) and operand.block not in blocks:
+            blocks.append(operand.block)
+    for block in blocks:
+        above, first = block.dominator, block.first
+        branch = select if above is None else above.terminator()
+        if first is None or branch.opcode != op.BR or condition not in branch.operands:
+            continue
+        arms = [_arm_on_edge(select, branch, source, block) for source in block.predecessors]
+        chosen = [arm for arm in arms if arm is not None]
+        if len(chosen) == len(arms):
+            rewriter.place = first
+            phi = rewriter.insert(op.PHI, select.type, chosen)
+            phi.blocks = block.predecessors.copy()
+            return rewriter.replace(select, phi)
+    return False
+
+
+def _arm_on_edge(
+    select: Instruction, branch: Instruction, source: Block, block: Block
+) -> Value | None:
+    for way, target in enumerate(branch.blocks):
+        if (
+            edge_dominates_edge(branch.block, target, source, block)
+            and branch.blocks[1 - way] is not target
+        ):
+            arm = _translated(select, source, block)[1 + way]
+            return arm if is_available(arm, source.terminator()) else None
+    return None
 
 
 def _into_choice(rewriter: Rewriter, instruction: Instruction, choice: Value) -> bool:
@@ -91,7 +125,9 @@ def _implied(
 
 def _into_phi(rewriter: Rewriter, instruction: Instruction, phi: Instruction) -> bool:
     is_last_use = all(user.is_like(instruction) for user in phi.users)
-    if not is_last_use and instruction.opcode != op.ICMP:
+    if not is_last_use and not (
+        instruction.opcode == op.ICMP and all(incoming.is_constant() for incoming in phi.operands)
+    ):
         return False
     block = phi.block
     for operand in instruction.operands:
