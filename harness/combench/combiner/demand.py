@@ -124,7 +124,7 @@ class Demand:
             value, 1, carrying, depth
         )
         right, from_left = self.known, carrying
-        if value.opcode != op.MUL and not demanded & 1 and not value.flags:
+        if value.opcode != op.MUL and not demanded & 1:
             from_left &= -1 << trailing_zeros(demanded | ~right[0], width)
         if (
             changed

@@ -126,6 +126,22 @@ class Rewriter:
         store.effects = effects.WRITES
         return store
 
+    def call(
+        self, name: str, type: Type, arguments: list[Value], attributes: str
+    ) -> Instruction | None:
+        """None if the module has something else by that name."""
+        parameters = [argument.type for argument in arguments]
+        listed = ", ".join([parameter.text for parameter in parameters])
+        symbol = self.module.declare(name, f"declare {type.text} @{name}({listed})", attributes)
+        if symbol.return_type is not type or symbol.parameter_types != parameters:
+            return None
+        callee = constants.spelled(op.GLOBAL, self.module.types.pointer(0), f"@{name}")
+        callee.symbol = symbol
+        call = self.insert(op.CALL, type, [*arguments, callee])
+        call.call = CallSite(f"call {type.text}", [NO_PROMISES] * len(arguments), symbol)
+        call.effects = call.call.effects()
+        return call
+
     def copy(self, model: Instruction, operands: list[Value]) -> Instruction:
         instruction = self.insert(model.opcode, model.type, operands)
         instruction.copy_details(model)

@@ -1,5 +1,6 @@
 """Recognises the small idioms that analyses and folds keep meeting."""
 
+from combench.ir import constants
 from combench.ir import flags as fl
 from combench.ir import opcodes as op
 from combench.ir import predicates as pr
@@ -21,6 +22,11 @@ def is_negation(value: Value) -> bool:
 
 def is_zero(value: Value) -> bool:
     return value.opcode == op.NULL or value.is_integer(0)
+
+
+def is_float(value: Value, number: float) -> bool:
+    """Tells the two zeros apart."""
+    return value.opcode == op.FLOAT and value is constants.floating(value.type, number)
 
 
 def is_offset(value: Value) -> bool:

@@ -104,6 +104,8 @@ class Behaviour:
         self.effects = 0
         for bits in accesses.values():
             self.effects |= bits
+        modes = [names.get(f'"denormal-fp-math{suffix}"', "ieee") for suffix in ("", "-f32")]
+        self.keeps_subnormals = all(mode.strip('"') in ("ieee", "ieee,ieee") for mode in modes)
         if "nounwind" not in names:
             self.effects |= effects.THROWS
         if "willreturn" not in names:

@@ -99,7 +99,9 @@ def from_bits(type: Type, bits: int) -> Value | None:
         return floating_bits(type, bits)
     if type.text == "float":
         number = struct.unpack(">f", bits.to_bytes(4, "big"))[0]
-        return None if math.isnan(number) else floating(type, number)
+        if math.isnan(number):  # converting one could change its payload
+            return floating_bits(type, (bits >> 31) << 63 | 0x7FF << 52 | (bits & 0x7FFFFF) << 29)
+        return floating(type, number)
     return zero(type) if bits == 0 and type.kind == types.POINTER else None
 
 

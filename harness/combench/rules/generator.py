@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 
-from combench.ir import effects, flags, predicates
+from combench.ir import effects, flags, predicates, types
 from combench.ir import opcodes as op
 from combench.rules.actions import Action
 from combench.rules.rows import Path, Row, local, rows_of
@@ -20,7 +20,7 @@ from combench.rules.syntax import Entry, Fold
 _WORD = 60  # rows in one mask, so that compiled code keeps it in a register
 _BRANCHES = 4
 _PREDICATES = 16
-_CONSTANT = re.compile(r"\b(op|fl|pr|effects)\.([A-Z_]+)")
+_CONSTANT = re.compile(r"\b(op|fl|pr|effects|types)\.([A-Z_]+)")
 
 _PREAMBLE = """\
 from typing import Final
@@ -104,7 +104,7 @@ def opening(opcode: int, candidates: list[Candidate]) -> list[str]:
 
 def _with_numbers(condition: str) -> str:
     """Python builds a tuple of names each time, but one of numbers only once."""
-    modules = {"op": op, "fl": flags, "pr": predicates, "effects": effects}
+    modules = {"op": op, "fl": flags, "pr": predicates, "effects": effects, "types": types}
     return _CONSTANT.sub(lambda name: str(getattr(modules[name[1]], name[2])), condition)
 
 

@@ -4,16 +4,12 @@ import math
 
 from combench.combiner.rewriter import Rewriter
 from combench.facts.known_bits import is_non_negative
+from combench.facts.matching import is_float
 from combench.ir import constants
 from combench.ir import flags as fl
 from combench.ir import opcodes as op
 from combench.ir import predicates as pr
 from combench.ir.values import Instruction, Value
-
-
-def _is(value: Value, number: float) -> bool:
-    """Tells the two zeros apart."""
-    return value.opcode == op.FLOAT and value is constants.floating(value.type, number)
 
 
 def _is_number(value: Value) -> bool:
@@ -27,10 +23,12 @@ def _opposite(constant: Value) -> Value:
 def float_identity(rewriter: Rewriter, instruction: Instruction) -> bool:
     opcode, right = instruction.opcode, instruction.operands[1]
     if opcode in (op.FMUL, op.FDIV):
-        is_idle = _is(right, 1.0)
+        is_idle = is_float(right, 1.0)
     else:
         zero = -0.0 if opcode == op.FADD else 0.0
-        is_idle = _is(right, zero) or (instruction.flags & fl.NSZ != 0 and _is(right, -zero))
+        is_idle = is_float(right, zero) or (
+            instruction.flags & fl.NSZ != 0 and is_float(right, -zero)
+        )
     return is_idle and rewriter.replace(instruction, instruction.operands[0])
 
 
@@ -41,7 +39,7 @@ def float_negation(rewriter: Rewriter, instruction: Instruction) -> bool:
     if opcode == op.FNEG:
         return _into_operand(rewriter, instruction, left)
     if opcode in (op.FMUL, op.FDIV):
-        if _is(right, -1.0):
+        if is_float(right, -1.0):
             return rewriter.rebuild(instruction, op.FNEG, [left], flags)
         if left.opcode != op.FNEG or not (right.opcode == op.FNEG or _is_number(right)):
             return False
@@ -54,7 +52,7 @@ def float_negation(rewriter: Rewriter, instruction: Instruction) -> bool:
         return rewriter.rebuild(instruction, dual, [left, right.operands[0]], flags)
     if opcode == op.FADD:
         return False
-    if _is(left, -0.0) or (flags & fl.NSZ and _is(left, 0.0)):
+    if is_float(left, -0.0) or (flags & fl.NSZ and is_float(left, 0.0)):
         return rewriter.rebuild(instruction, op.FNEG, [right], flags)
     return _is_number(right) and rewriter.rebuild(
         instruction, op.FADD, [left, _opposite(right)], flags
@@ -94,7 +92,7 @@ def float_compare(rewriter: Rewriter, compare: Instruction) -> bool:
         # Only a NaN differs from itself.
         predicate = (pr.OUTCOMES if predicate & pr.EQUAL else 0) | predicate & pr.UNORDERED
         operands = [left, constants.zero(left.type)]
-    elif _is(right, -0.0):
+    elif is_float(right, -0.0):
         operands = [left, constants.zero(left.type)]
     elif left.opcode == op.FNEG and (right.opcode == op.FNEG or _is_number(right)):
         predicate = pr.swapped(predicate)

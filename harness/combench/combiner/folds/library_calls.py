@@ -9,8 +9,6 @@ from combench.facts.pointers import null_is_valid
 from combench.ir import constants, effects, types
 from combench.ir import opcodes as op
 from combench.ir import predicates as pr
-from combench.ir.attributes import NO_PROMISES
-from combench.ir.symbols import CallSite
 from combench.ir.values import Instruction, Value
 
 # Each function's parameters: `p` for a pointer that it reads or writes through, `n` for their
@@ -134,15 +132,4 @@ def _as_bcmp(rewriter: Rewriter, memcmp: Instruction) -> Value | None:
         return None
     if '"no-builtin-bcmp"' in memcmp.block.function.behaviour.names:
         return None
-    result, length = memcmp.type.text, arguments[2].type.text
-    symbol = module.declare("bcmp", f"declare {result} @bcmp(ptr, ptr, {length})", _BCMP_BEHAVIOUR)
-    if symbol.return_type is not memcmp.type or symbol.parameter_types != [
-        a.type for a in arguments
-    ]:
-        return None
-    callee = constants.spelled(op.GLOBAL, arguments[0].type, "@bcmp")
-    callee.symbol = symbol
-    bcmp = rewriter.insert(op.CALL, memcmp.type, [*arguments, callee])
-    bcmp.call = CallSite(f"call {result}", [NO_PROMISES] * len(arguments), symbol)
-    bcmp.effects = bcmp.call.effects()
-    return bcmp
+    return rewriter.call("bcmp", memcmp.type, arguments, _BCMP_BEHAVIOUR)
