@@ -60,7 +60,7 @@ def combine(
 
     The result has `.text`, `.executions` and `.rules`.
     """
-    from combench.drivers.filter import combine_text, read_as_printed
+    from combench.drivers.filter import combine_given
 
     settings = Settings(
         max_iterations=max_iterations,
@@ -71,4 +71,4 @@ def combine(
         disable_rules=disable_rules,
     )
     with explain_os_errors():
-        return combine_text(read_as_printed(module), settings)
+        return combine_given(module, settings)

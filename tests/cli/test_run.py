@@ -44,6 +44,17 @@ def test_a_broken_file_in_a_folder_is_a_row_and_a_finding(run, cases, tmp_path):
     assert stored.executions.function.tolist() == ["double"]
 
 
+def test_nesting_past_the_limit_is_named_and_costs_one_function(run, cli, tmp_path):
+    deep = f"define ptr @deep() {{\n  %p = alloca {'[1 x ' * 300}i8{']' * 300}\n  ret ptr %p\n}}\n"
+    (tmp_path / "deep.ll").write_text(deep + DOUBLE)
+    cause = "a type or constant is nested more than 200 levels deep"
+    assert cli("combine", "deep.ll", cwd=tmp_path).stderr == f"error: deep.ll: {cause}\n"
+    assert run("deep.ll").returncode == 1
+    stored = combench.load(tmp_path / "results/latest")
+    assert stored.read("errors", ["function", "message"]).values.tolist() == [["deep", cause]]
+    assert stored.executions.stop_reason.tolist() == ["crash", "fixpoint"]
+
+
 def test_a_missed_fixpoint_is_a_finding_and_a_cap_is_not(run):
     assert run("double.ll", "--fail-after", 1).returncode == 1
     assert run("double.ll", "--max-iterations", 1).returncode == 0

@@ -4,6 +4,7 @@ import os
 from functools import partial
 from io import BufferedReader
 from pathlib import Path
+from typing import TypeAlias
 
 from combench.combiner.module import Combined, combine_module
 from combench.corpus.content import as_file, crashed_on_reading, module_chunks, open_input
@@ -14,22 +15,29 @@ from combench.llvm.calls import call_llvm
 from combench.llvm.modules import printed_text
 from combench.processes.child import ChildDiedError
 
+Given: TypeAlias = str | bytes | os.PathLike[str]
 
-def read_as_printed(module: str | bytes | os.PathLike[str]) -> str:
+
+def read_as_printed(module: Given) -> str:
     """A user's text, bitcode or file, as LLVM prints it after verifying it."""
-    if isinstance(module, os.PathLike):
-        with about(module), open_input(Path(module)) as file:
-            return _print(file)
-    with about("the module"):
-        content = module if isinstance(module, bytes) else str(module).encode()
-        return _print(as_file(content))
+    with about(_name_of(module)):
+        if isinstance(module, os.PathLike):
+            with open_input(Path(module)) as file:
+                return _print(file)
+        return _print(as_file(module if isinstance(module, bytes) else str(module).encode()))
 
 
-def combine_text(printed: str, settings: Settings) -> Combined:
+def combine_given(module: Given, settings: Settings) -> Combined:
     options, *others = combiner_variants(settings).values()
     if others:
         raise InputError("combine gives one result, so each --set key takes one value.")
-    return combine_module(printed, options, settings.limits)
+    limits, printed = settings.limits, read_as_printed(module)
+    with about(_name_of(module)):
+        return combine_module(printed, options, limits)
+
+
+def _name_of(module: Given) -> str:
+    return os.fspath(module) if isinstance(module, os.PathLike) else "the module"
 
 
 def _print(file: BufferedReader) -> str:

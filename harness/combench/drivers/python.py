@@ -15,6 +15,7 @@ from combench.combiner.options import CombinerOptions
 from combench.corpus.cache import cached, file_digest, key_of
 from combench.drivers import cutting
 from combench.drivers.protocol import Shard, Snapshot
+from combench.errors import InputError
 from combench.ir.module import unescape
 from combench.llvm.calls import LLVM_VERSION, call_llvm
 from combench.llvm.modules import print_to_file
@@ -74,7 +75,8 @@ class PythonDriver:
             except Exception as error:
                 name = unescape(spelling).decode(errors="backslashreplace")
                 whole.executions.append(Execution(name, [], StopReason.CRASH))
-                whole.failures.append(Failure(StopReason.CRASH, repr(error), name))
+                cause = str(error) if isinstance(error, InputError) else repr(error)
+                whole.failures.append(Failure(StopReason.CRASH, cause, name))
         return whole
 
 
