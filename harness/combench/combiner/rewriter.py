@@ -188,6 +188,12 @@ class Rewriter:
             instruction.effects &= ~effects.THROWS
         return True
 
+    def annotate(self, instruction: Instruction, call: CallSite) -> None:
+        """Add what a library function's contract says. As in LLVM, this asks for no new sweep."""
+        changed = self.changed
+        self.set_call(instruction, call)
+        self.changed = changed
+
     def promise(self, intrinsic: Instruction, promises: Promises) -> bool:
         """Make these the only attributes of a pure intrinsic's result."""
         self.changing(intrinsic)

@@ -33,8 +33,9 @@ def library_call(rewriter: Rewriter, instruction: Instruction) -> bool:
     call = instruction.call
     assert call is not None
     if call.intrinsic:
-        signature = _INTRINSICS.get(call.intrinsic, "")
-        return signature != "" and _note_accesses(rewriter, instruction, call.intrinsic, signature)
+        if call.intrinsic in _INTRINSICS:
+            _note_accesses(rewriter, instruction, call.intrinsic, _INTRINSICS[call.intrinsic])
+        return False
     name = call.name
     if name not in _SIGNATURES or not library_name(instruction):
         return False
@@ -51,7 +52,8 @@ def library_call(rewriter: Rewriter, instruction: Instruction) -> bool:
     if result is not None:
         rewriter.replace(instruction, result)
         return rewriter.erase(instruction)
-    return _note_accesses(rewriter, instruction, name, _SIGNATURES[name])
+    _note_accesses(rewriter, instruction, name, _SIGNATURES[name])
+    return False
 
 
 def _has_signature(instruction: Instruction, signature: str) -> bool:
@@ -59,7 +61,7 @@ def _has_signature(instruction: Instruction, signature: str) -> bool:
     return [operand.type.kind for operand in instruction.operands[:-1]] == kinds
 
 
-def _note_accesses(rewriter: Rewriter, instruction: Instruction, name: str, signature: str) -> bool:
+def _note_accesses(rewriter: Rewriter, instruction: Instruction, name: str, signature: str) -> None:
     """A pointer that the function must go through is defined, and has bytes behind it."""
     call, extent = instruction.call, 1
     assert call is not None
@@ -68,7 +70,7 @@ def _note_accesses(rewriter: Rewriter, instruction: Instruction, name: str, sign
         # Asked at the function's start, since LLVM takes no account of the path to the call.
         start = instruction.block.function.blocks[0].first or instruction
         if not is_non_zero(length, start, rewriter.depth):
-            return False
+            return
         if name in _WHOLE_LENGTH and length.opcode == op.INT and length.number > 0:
             extent = length.number
     for index, letter in enumerate(signature):
@@ -78,7 +80,8 @@ def _note_accesses(rewriter: Rewriter, instruction: Instruction, name: str, sign
         if not null_is_valid(instruction.operands[index], instruction.block.function):
             noted = stated.adding("noundef").adding("nonnull").adding(f"dereferenceable({extent})")
             call = call.with_argument(index, noted)
-    return call is not instruction.call and rewriter.set_call(instruction, call)
+    if call is not instruction.call:
+        rewriter.annotate(instruction, call)
 
 
 def _string(rewriter: Rewriter, pointer: Value) -> bytes | None:
