@@ -142,7 +142,7 @@ def _is_too_small(base: Value, pointer: Value, size: int) -> bool:
 
 def _is_apart(first: Value, second: Value) -> bool:
     if first.opcode == op.ALLOCA or first.promises.noalias:
-        if second.opcode == op.ARGUMENT or _is_identified(second):
+        if second.opcode in (op.ARGUMENT, op.GLOBAL) or _is_identified(second):
             return True
         return second.opcode in (op.LOAD, op.INTTOPTR) and is_private(first)
     return _is_identified(first) and _is_identified(second)

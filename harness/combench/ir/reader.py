@@ -16,7 +16,7 @@ _LOCAL: Final = re.compile(rf'(%{NAME}|"[^"]*")')
 _LOCAL_OR_ADDRESS: Final = re.compile(rf'(%{NAME}|"[^"]*"|blockaddress\(@{NAME}, %{NAME}\))')
 _CONTINUATION: Final = re.compile(r"\n(?: {4,}(?=[^# ])|  (?=]))")
 _LABEL: Final = re.compile(NAME)
-_LOCATION: Final = re.compile(r", !dbg !\d+")
+_LOCATION: Final = re.compile(r', !dbg !\d+(?=[^"]*$)')
 _FIRST_UNNAMED: Final = re.compile(r"%\d+")
 
 
@@ -93,10 +93,9 @@ class FunctionReader:
 
     def _instruction(self, line: str, block: Block) -> Instruction:
         location = ""
-        if ", !dbg !" in line:
-            location = _LOCATION.findall(line)[-1]
-            before, _, after = line.rpartition(location)
-            line = before + after
+        if ", !dbg !" in line and (found := _LOCATION.search(line)) is not None:
+            location = found.group()
+            line = line[: found.start()] + line[found.end() :]
         pieces: list[str] = (_LOCAL_OR_ADDRESS if "blockaddress(" in line else _LOCAL).split(line)
         result = ""
         if pieces[0] == "  ":
