@@ -13,7 +13,7 @@ COMBENCH := $(BIN)/combench
 PIP      := $(BIN)/python -m pip --disable-pip-version-check
 
 .PHONY: bench corpora-table reproduce llvm-builds test lint conformance install clean
-.PHONY: check baseline speed microbench notebooks glossary
+.PHONY: hunt check baseline speed microbench notebooks glossary
 .DELETE_ON_ERROR:
 
 # Stamps are named by content, since a file's time misses deletions and restored copies.
@@ -36,6 +36,10 @@ lint: $(DECLARED)-extras
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	PYTHONPATH=harness $(BIN)/lint-imports
+
+# Looks for miscompiles: in random functions, or in mutants of those in the files that ARGS names.
+hunt: $(PACKAGE) $(DECLARED)-extras
+	PYTHONPATH=tests $(BIN)/python -m behaviour.hunt $(ARGS)
 
 conformance: $(PACKAGE)
 	@$(COMBENCH) conformance $(DIR) $(ARGS)

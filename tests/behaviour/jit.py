@@ -9,7 +9,7 @@ import llvmlite.binding as llvm
 from behaviour.oracle import syntax
 from behaviour.oracle.machine import BUFFER, BUFFER_CONTENT, Module
 
-_SLOT = 32  # bytes for each argument, and for each value that is shown
+_SLOT = 64  # bytes for each argument, and for each value that is shown
 _MAX_SHOWN = 1024
 
 
@@ -17,25 +17,28 @@ def run_natively(text, inputs):
     """For each function's each input: the values that it shows, its result last, and the buffer."""
     module = Module(text)
     engine = _compile(_with_entry_points(text, module, inputs))
-    buffer, arguments, shown = (mmap.mmap(-1, _SLOT * _MAX_SHOWN) for _ in range(3))
+    arguments, shown = (mmap.mmap(-1, _SLOT * _MAX_SHOWN) for _ in range(2))
     cursor = ctypes.c_uint64.from_address(engine.get_global_value_address("cursor"))
     results = {}
     for name, rows in inputs.items():
         entry = ctypes.CFUNCTYPE(None, ctypes.c_void_p)(engine.get_function_address(f"run.{name}"))
-        types = module.function(name).parameters.values()
         results[name] = []
         for row in rows:
-            moved = [
-                value - BUFFER + _address(buffer) if type == "ptr" else value
-                for type, value in zip(types, row, strict=True)
-            ]
-            for memory, content in ((arguments, packed(moved)), (buffer, BUFFER_CONTENT)):
-                memory[: len(content)] = content
+            arguments[: _SLOT * len(row)] = packed(row)
+            ctypes.memmove(BUFFER, BUFFER_CONTENT, len(BUFFER_CONTENT))
             cursor.value = _address(shown)
             entry(_address(arguments))
             count = cursor.value - _address(shown)
-            results[name].append((shown[:count], buffer[: len(BUFFER_CONTENT)]))
+            results[name].append((shown[:count], ctypes.string_at(BUFFER, len(BUFFER_CONTENT))))
     return results
+
+
+def map_buffer():
+    """Put memory where the oracle's buffer lies, so that addresses in it can be compared."""
+    call = ctypes.CDLL(None).mmap
+    call.restype, call.argtypes = ctypes.c_size_t, [ctypes.c_size_t] * 2 + [ctypes.c_long] * 4
+    access, kind = mmap.PROT_READ | mmap.PROT_WRITE, mmap.MAP_PRIVATE | mmap.MAP_ANONYMOUS
+    assert call(BUFFER, mmap.PAGESIZE, access, kind, -1, 0) == BUFFER
 
 
 def packed(values):
@@ -62,7 +65,9 @@ def _converted(name, value, source, target):
     if source == target:
         return f"  {name} = bitcast {source} {value} to {target}"
     widens = syntax.width(source) < syntax.width(target)
-    cast = "zext" if widens else "inttoptr" if target == "ptr" else "trunc"
+    cast = "zext" if widens else "trunc"
+    if "ptr" in (source, target):
+        cast = "ptrtoint" if widens else "inttoptr"
     if "double" in (source, target):
         cast = "fpext" if widens else "fptrunc"
     return f"  {name} = {cast} {source} {value} to {target}"
@@ -78,7 +83,7 @@ def _showing(type, value):
     return [
         *lines,
         "  %at = load ptr, ptr @cursor",
-        "  store <2 x i128> zeroinitializer, ptr %at",
+        "  store <4 x i128> zeroinitializer, ptr %at",
         f"  store {slot} {'%plain' if slot == 'double' else '%wide'}, ptr %at",
         f"  %next = getelementptr i8, ptr %at, i64 {_SLOT}",
         "  store ptr %next, ptr @cursor",

@@ -5,7 +5,7 @@ import re
 from behaviour.oracle import syntax
 from behaviour.oracle.arithmetic import BINARY, signed
 from behaviour.oracle.refinement import edgy_number
-from behaviour.programs.expressions import FLAGS, FLOAT_PREDICATES, PREDICATES
+from behaviour.vocabulary import FLAGS, FLOAT_PREDICATES, PREDICATES
 from behaviour.translation import printed
 from combench.errors import InputError
 
@@ -109,15 +109,20 @@ def with_declarations(preamble, bodies):
     return text
 
 
+def is_valid(preamble, body):
+    try:
+        printed(with_declarations(preamble, [body]))
+    except InputError:
+        return False
+    return True
+
+
 def mutant_module(random, preamble, body, count):
     """A module with `body` and those of `count` mutants that are valid, each under its own name."""
     valid = []
     for candidate in dict.fromkeys([body, *[mutant(random, body) for _ in range(count)]]):
         name = syntax.bracketed(candidate[candidate.index("@") :])[0]
         candidate = candidate.replace(f"{name}(", f"{name}.{len(valid)}(", 1)
-        try:
-            printed(with_declarations(preamble, [candidate]))
-        except InputError:
-            continue
-        valid.append(candidate)
+        if is_valid(preamble, candidate):
+            valid.append(candidate)
     return with_declarations(preamble, valid)

@@ -4,7 +4,7 @@ import multiprocessing
 from concurrent.futures import ProcessPoolExecutor
 from random import Random
 
-from behaviour.jit import packed, run_natively
+from behaviour.jit import map_buffer, packed, run_natively
 from behaviour.oracle.arithmetic import POISON, UndecidedError
 from behaviour.oracle.machine import Module
 from behaviour.oracle.refinement import UNDEFINED, inputs_for, outcomes
@@ -27,7 +27,7 @@ def check_random_functions(options, seeds, coverage=None):
     original = Module(before)
     expected = {f"@f{seed}": _defined_runs(original, f"@f{seed}") for seed in seeds}
     inputs = {name: [row for row, _ in runs] for name, runs in expected.items() if runs}
-    with ProcessPoolExecutor(1, multiprocessing.get_context("fork")) as child:
+    with ProcessPoolExecutor(1, multiprocessing.get_context("fork"), map_buffer) as child:
         old, new = child.map(run_natively, [before, after], [inputs] * 2, timeout=600)
     for name in inputs:
         for (row, wanted), was, now in zip(expected[name], old[name], new[name], strict=True):

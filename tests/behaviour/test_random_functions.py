@@ -2,6 +2,7 @@
 
 import pytest
 
+from behaviour.examples import FOLDS, UNCOUNTED
 from behaviour.programs import random_module
 from behaviour.random_functions import check_random_functions
 from behaviour.translation import check_translation
@@ -9,7 +10,9 @@ from combench.combiner.options import CombinerOptions, RuleFile
 
 
 def test_machine_code_does_the_same():
-    assert check_random_functions(CombinerOptions(), range(300)).functions > 200
+    coverage = check_random_functions(CombinerOptions(), range(800))
+    assert coverage.functions > 500
+    assert FOLDS - coverage.fired.keys() == UNCOUNTED
 
 
 def test_small_functions_are_refined_on_every_input():

@@ -8,7 +8,7 @@ import pytest
 
 from behaviour.mutants import mutant_module
 from behaviour.oracle.machine import Module
-from behaviour.programs import LAYOUT
+from behaviour.examples import EXAMPLES, FOLDS, UNCOUNTED
 from behaviour.real_llvm import instcombine, without_names
 from behaviour.translation import Coverage, check_translation, combined, printed
 from combench.combiner.catalogue import builtin_entries
@@ -18,24 +18,8 @@ from combench.rules.syntax import Fold
 HERE = Path(__file__).parent
 
 
-def read_examples(path):
-    text = printed(f"{LAYOUT}\n{path.read_text()}")
-    preamble = "\n".join(re.findall(r"^(?:target|@|declare [^#\n]*$).*", text, re.MULTILINE))
-    return {name[1:]: (preamble, body) for name, body in Module(text).bodies.items()}
-
-
-EXAMPLES = {
-    name: example
-    for path in sorted(HERE.glob("examples/*.ll"))
-    for name, example in read_examples(path).items()
-}
-# As in LLVM, these change the function without counting as a rewrite.
-UNCOUNTED = {"before_unreachable"}
-
-
 def test_every_fold_has_an_example():
-    folds = {entry.name for entry in builtin_entries() if isinstance(entry, Fold)}
-    assert folds == {name.partition(".")[0] for name in EXAMPLES}
+    assert {entry.name for entry in builtin_entries() if isinstance(entry, Fold)} == FOLDS
 
 
 @pytest.mark.parametrize("name", EXAMPLES)
@@ -43,7 +27,7 @@ def test_the_result_is_llvms(name):
     before, coverage = printed("\n".join(EXAMPLES[name])), Coverage()
     ours, theirs = combined(before, CombinerOptions(), coverage), instcombine(before)
     ours, theirs = (without_names(Module(text).bodies[f"@{name}"]) for text in (ours, theirs))
-    assert ours == theirs != without_names(EXAMPLES[name][1])
+    assert ours == theirs != without_names(EXAMPLES[name].body)
     assert name.partition(".")[0] in coverage.fired.keys() | UNCOUNTED
 
 

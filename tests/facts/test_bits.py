@@ -6,7 +6,7 @@ import pytest
 
 from behaviour.oracle import arithmetic
 from behaviour.oracle.arithmetic import POISON, UndefinedBehaviourError, signed
-from behaviour.programs.expressions import FLAGS
+from behaviour.vocabulary import FLAGS
 from combench.facts import bits, ranges
 from combench.ir import flags as fl
 from combench.ir import opcodes as op

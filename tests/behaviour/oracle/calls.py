@@ -10,7 +10,7 @@ from behaviour.oracle.syntax import UnsupportedError, split, typed
 
 _ATTRIBUTE = re.compile(
     r"(noundef|nonnull|align \d+|(?:range|dereferenceable|captures)\([^)]*\)"
-    r"|signext|zeroext|readonly|writeonly)(?: |$)"
+    r"|signext|zeroext|readonly|writeonly|returned)(?: |$)"
 )
 # LLVM knows what these do, so they are not merely events.
 _LIBRARY = re.compile(r"@_*(str|stp|mem|bcmp|Z|free|.*alloc|llvm\.)")
@@ -68,7 +68,7 @@ def compile_call(text, module):
     attributes, text = take_attributes(text)
     type, text = typed(text)
     callee, inside, after = syntax.bracketed(text)
-    if after or not callee.startswith("@"):
+    if after not in ("", " nounwind") or not callee.startswith("@"):
         raise UnsupportedError(text)
     arguments = [_argument(part) for part in split(inside)]
     getters = [getter for _, getter in arguments]
@@ -80,7 +80,8 @@ def compile_call(text, module):
     elif callee in module.bodies:
         call = partial(_call_defined, callee, getters)
     elif callee in module.plain_declarations and not _LIBRARY.match(callee):
-        call = partial(_call_unknown, callee, type, getters)
+        returned = [at for at, part in enumerate(split(inside)) if " returned " in part]
+        call = partial(_call_unknown, callee, type, getters, returned)
     else:
         raise UnsupportedError(text)
     return promised(attributes, type, call)
@@ -90,8 +91,10 @@ def _call_defined(callee, arguments, frame):
     return frame.run.call(callee, [each(frame) for each in arguments])
 
 
-def _call_unknown(callee, type, arguments, frame):
-    frame.run.observe(callee, [each(frame) for each in arguments])
+def _call_unknown(callee, type, arguments, returned, frame):
+    frame.run.observe(callee, values := [each(frame) for each in arguments])
+    if returned:
+        return values[returned[0]]
     return None if type == "void" else frame.run.answer(type)
 
 

@@ -33,6 +33,9 @@ _GLOBAL = re.compile(r"^(@[\w.]+) = (?:[a-z_]+ )*?(global|constant) (.*)$", re.M
 
 class Module:
     def __init__(self, text):
+        # Nothing unwinds here, so to promise that changes nothing.
+        for group in re.findall(r"^attributes (#\d+) = { nounwind }$", text, re.MULTILINE):
+            text = re.sub(rf"(?<=\)) {group}\b", " nounwind", text)
         self.bodies = {match[1]: match[0] for match in _DEFINITION.finditer(text)}
         self.plain_declarations = set(_PLAIN_DECLARATION.findall(text))
         self.globals = {name: (kind, rest) for name, kind, rest in _GLOBAL.findall(text)}
@@ -70,7 +73,7 @@ class Function:
         self._result_attributes, rest = take_attributes(header.removeprefix("define "))
         self.type, rest = typed(rest)
         _, inside, after = syntax.bracketed(rest)
-        if after != " {":
+        if after not in (" {", " nounwind {"):
             raise UnsupportedError(header)
         self.parameters, self.on_entry = {}, []
         for part in split(inside):

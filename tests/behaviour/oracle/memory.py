@@ -12,7 +12,7 @@ _REACH = 20  # an object owns the addresses that agree with its own above this b
 
 
 def address_of(name):
-    return (zlib.crc32(name.encode()) | 1 << 32) << (_REACH + 4) | 1 << (_REACH - 1)
+    return (zlib.crc32(name.encode()) >> 10 | 1 << 22) << (_REACH + 3) | 1 << (_REACH - 1)
 
 
 def to_bits(type, value):

@@ -1,6 +1,7 @@
 """Random addresses, loads and stores. No address itself is ever shown, since a run chooses it."""
 
-from behaviour.programs.expressions import PREDICATES, Expressions
+from behaviour.programs.expressions import Expressions
+from behaviour.vocabulary import PREDICATES
 
 _STORED = ("i8", "i16", "i32", "i32", "i64", "float", "<2 x i16>")
 _SAME_SIZE = ("i32", "float", "<2 x i16>", "<4 x i8>")
@@ -69,7 +70,7 @@ class Accesses(Expressions):
 
     def load(self, type=None):
         type = type or self._stored_type()
-        place = self.address(2, ("@table", "@record")) if self.chance(0.15) else self.place()
+        place = self.address(2, ("@shorts", "@record")) if self.chance(0.15) else self.place()
         value = self.let(type * (type[0] != "<"), f"load {type}, ptr {place}, align 1")
         if type in _SAME_SIZE and self.chance(0.3):
             type, value = "i32", self._bitcast(type, value, "i32")

@@ -2,21 +2,8 @@
 
 from behaviour.oracle import syntax
 from behaviour.programs.writer import FLOATS, Writer, mangled, with_width
+from behaviour.vocabulary import FLAGS, FLOAT_PREDICATES, PREDICATES
 
-PREDICATES = ("eq", "eq", "ne", "ne", "ult", "ule", "ugt", "uge", "slt", "sle", "sgt", "sge")
-FLOAT_PREDICATES = (
-    *("oeq", "one", "olt", "ole", "ogt", "oge", "ord", "false"),
-    *("ueq", "une", "ult", "ule", "ugt", "uge", "uno", "true"),
-)
-FLAGS = {
-    **dict.fromkeys(("add", "sub", "mul", "shl", "trunc"), ("nuw", "nsw")),
-    **dict.fromkeys(("udiv", "sdiv", "lshr", "ashr"), ("exact",)),
-    **dict.fromkeys(("zext", "uitofp"), ("nneg",)),
-    **dict.fromkeys(("fadd", "fsub", "fmul", "fdiv", "fneg", "fcmp"), ("nnan", "ninf", "nsz")),
-    "or": ("disjoint",),
-    "icmp": ("samesign",),
-    "getelementptr": ("inbounds", "nusw", "nuw"),
-}
 _COMMON = ("add", "add", "sub", "sub", "mul", "and", "and", "or", "xor", "shl", "lshr", "ashr")
 
 
@@ -150,6 +137,9 @@ class Expressions(Writer):
         if kind < 0.5:
             return self.let(type, f"{self.keyword('fneg')}{type} {self.value(type, depth)}")
         if kind < 0.55:
+            callee = f"@llvm.fabs.f{syntax.width(type)}"
+            return self.let(type, f"call {type} {callee}({type} {self.value(type, depth)})")
+        if kind < 0.6:
             return self.select(type, depth)
         operands = self.value_or_constant(type, depth, 0.2), self.value_or_constant(type, depth)
         keyword = self.keyword(self.pick("fadd", "fsub", "fmul", "fdiv"))

@@ -1,20 +1,26 @@
 """Random branches, switches and loops, and the function around them."""
 
-from behaviour.programs.accesses import Accesses
+import re
+
+from behaviour.programs.inlining import Inlining
 from behaviour.programs.writer import FLOATS
 
 _SMALL_WIDTHS = ((4, 2, 8), (4, 3, 6), (3, 2, 4), (2, 4, 8))
 _WIDTHS = ((8, 16, 32), (32, 8, 64), (16, 8, 32), (64, 32, 16), (32, 64, 8), (8, 5, 33), (64, 128))
 
 
-class Statements(Accesses):
+class Statements(Inlining):
     def __init__(self, random, small):
         super().__init__(random, random.choice(_SMALL_WIDTHS if small else _WIDTHS))
+        self._is_small = small
         self._uses_memory = not small and self.chance(0.4)
         self._has_vectors = not small and self.chance(0.2)
         self._has_floats = not small and self.chance(0.2)
 
-    def function(self, name):
+    def function(self, name, example):
+        """`example` is worked into it, so that even the rarest fold meets random surroundings."""
+        fits = not self._is_small or not re.search(r"ptr|float|double|[<{].*[>}]", example.body)
+        self._uses_memory |= fits and re.search(r"ptr|[<{].*[>}]", example.body) is not None
         first = f"i{self.widths[0]}"
         self.scope = [(first, "%a"), (self.pick(first, f"i{min(self.widths)}"), "%b")]
         self.scope += [(f"<2 x {first}>", "%v")] * self._has_vectors
@@ -24,11 +30,15 @@ class Statements(Accesses):
             parameters += ["ptr %p", "ptr %q"]
             self.do("%slot = alloca [32 x i8], align 8")
             self.do("call void @llvm.memset.p0.i64(ptr %slot, i8 3, i64 32, i1 false)")
-        self.statements(2, self.pick(0, 1, 1, 2))
+        self.statements(2, self.pick(0, 0, 1, 1))
+        if fits:
+            self.inline(example)
+        self.statements(2, self.pick(0, 0, 1))
         type = self._some_type()
         self.do(f"ret {type} {self.value(type, 3)}")
+        promise = " nounwind" * ("nounwind" in example.body)
         return "\n".join(
-            [f"define {type} {name}({', '.join(parameters)}) {{\nentry:", *self.lines, "}"]
+            [f"define {type} {name}({', '.join(parameters)}){promise} {{\nentry:", *self.lines, "}"]
         )
 
     def _some_type(self):

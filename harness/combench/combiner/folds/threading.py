@@ -124,7 +124,7 @@ def _implied(
 
 
 def _into_phi(rewriter: Rewriter, instruction: Instruction, phi: Instruction) -> bool:
-    is_last_use = all(user.is_like(instruction) for user in phi.users)
+    is_last_use = all(user.is_like(instruction) for user in reversed(phi.users))
     if not is_last_use and not (
         instruction.opcode == op.ICMP and all(incoming.is_constant() for incoming in phi.operands)
     ):

@@ -138,3 +138,13 @@ loop:
 exit:
   ret void
 }
+define i4 @select_by_path(i1 %c, i4 %x) {
+entry:
+  br i1 %c, label %then, label %join
+then:
+  call void @use.i4(i4 1)
+  br label %join
+join:
+  %r = select i1 %c, i4 %x, i4 3
+  ret i4 %r
+}

@@ -212,3 +212,7 @@ define i4 @freeze.shared(i4 %x) {
   %r = freeze i4 %x
   ret i4 %r
 }
+define i4 @infer_count_range(i4 %x) {
+  %r = call i4 @llvm.ctpop.i4(i4 %x)
+  ret i4 %r
+}

@@ -65,3 +65,22 @@ define i32 @pointer_cast(ptr %p) {
   %r = ptrtoint ptr %p to i32
   ret i32 %r
 }
+define ptr @cancel_offsets(ptr %p, i64 %i, i64 %j) {
+  %q = getelementptr i16, ptr %p, i64 %i
+  %rest = sub i64 %j, %i
+  %r = getelementptr i16, ptr %q, i64 %rest
+  ret ptr %r
+}
+define i64 @gep_by_distance(ptr %p, ptr %q) {
+  %end = ptrtoint ptr %q to i64
+  %start = ptrtoint ptr %p to i64
+  %distance = sub i64 %end, %start
+  %same = getelementptr i8, ptr %p, i64 %distance
+  %r = ptrtoint ptr %same to i64
+  ret i64 %r
+}
+define ptr @select_index_instead(i1 %c, ptr %p, i64 %i) {
+  %q = getelementptr inbounds i16, ptr %p, i64 %i
+  %r = select i1 %c, ptr %q, ptr %p
+  ret ptr %r
+}

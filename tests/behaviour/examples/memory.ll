@@ -2,6 +2,7 @@
 @text = constant [4 x i8] c"abc\00"
 @primes = constant [6 x i8] c"\02\03\05\07\0B\0D"
 declare void @keep(ptr)
+declare ptr @same(ptr)
 declare i64 @strlen(ptr)
 
 define i32 @forward_to_load(ptr %p, i32 %x) {
@@ -68,15 +69,13 @@ define void @non_null_arguments() {
   call void @keep(ptr @text)
   ret void
 }
-define i4 @extract_inserted({ i4, i4 } %pair, i4 %x) {
-  %changed = insertvalue { i4, i4 } %pair, i4 %x, 1
-  %r = extractvalue { i4, i4 } %changed, 1
-  ret i4 %r
+define ptr @returned_argument(ptr %p) {
+  %r = call ptr @same(ptr returned %p)
+  ret ptr %r
 }
-define <2 x i16> @redundant_bitcast(i32 %x) {
-  %f = bitcast i32 %x to <4 x i8>
-  %r = bitcast <4 x i8> %f to <2 x i16>
-  ret <2 x i16> %r
+define void @call_without_unwinding(ptr %p) nounwind {
+  call void @keep(ptr %p)
+  ret void
 }
 define i1 @compare_table_entry(i64 %i) {
   %at = getelementptr inbounds i8, ptr @primes, i64 %i

@@ -27,3 +27,17 @@ define float @float_conversion(i4 %x) {
   %r = sitofp i8 %wide to float
   ret float %r
 }
+define i1 @class_test(float %x) {
+  %size = call float @llvm.fabs.f32(float %x)
+  %r = fcmp ogt float %size, 0.0
+  ret i1 %r
+}
+define i1 @class_test.infinity(double %x) {
+  %r = fcmp olt double %x, 0x7FF0000000000000
+  ret i1 %r
+}
+define float @float_intrinsic(float %x) {
+  %n = fneg float %x
+  %r = call float @llvm.fabs.f32(float %n)
+  ret float %r
+}
