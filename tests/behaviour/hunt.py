@@ -10,11 +10,11 @@ from pathlib import Path
 from random import Random
 
 from behaviour.claims import check_claims
+from behaviour.examples import LAYOUT
 from behaviour.mutants import mutant_module, narrowed
 from behaviour.oracle.machine import Module
 from behaviour.oracle.syntax import UnsupportedError
 from behaviour.programs import random_module
-from behaviour.examples import LAYOUT
 from behaviour.random_functions import check_random_functions
 from behaviour.translation import Coverage, check_translation, printed
 from combench.combiner.catalogue import builtin_entries

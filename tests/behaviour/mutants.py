@@ -5,8 +5,8 @@ import re
 from behaviour.oracle import syntax
 from behaviour.oracle.arithmetic import BINARY, signed
 from behaviour.oracle.refinement import edgy_number
-from behaviour.vocabulary import FLAGS, FLOAT_PREDICATES, PREDICATES
 from behaviour.translation import printed
+from behaviour.vocabulary import FLAGS, FLOAT_PREDICATES, PREDICATES
 from combench.errors import InputError
 
 _INSTRUCTION = re.compile(rf"(  %\S+ = )(\w+) ((?:(?:{'|'.join(sum(FLAGS.values(), ()))}) )*)(.*)")

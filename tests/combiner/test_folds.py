@@ -6,9 +6,9 @@ from random import Random
 
 import pytest
 
+from behaviour.examples import EXAMPLES, FOLDS, UNCOUNTED
 from behaviour.mutants import mutant_module
 from behaviour.oracle.machine import Module
-from behaviour.examples import EXAMPLES, FOLDS, UNCOUNTED
 from behaviour.real_llvm import instcombine, without_names
 from behaviour.translation import Coverage, check_translation, combined, printed
 from combench.combiner.catalogue import builtin_entries

@@ -35,5 +35,9 @@ def random_module(seeds, small=False):
     for seed in seeds:
         writer = Statements(Random(seed), small)
         functions.append(writer.function(f"@f{seed}", examples[seed % len(examples)]))
-        declarations |= writer.declarations - {LAYOUT, "declare void @keep(ptr)", "declare ptr @same(ptr)"}
+        declarations |= writer.declarations - {
+            LAYOUT,
+            "declare void @keep(ptr)",
+            "declare ptr @same(ptr)",
+        }
     return "\n".join([LAYOUT, _SHARED, *sorted(declarations), *functions])

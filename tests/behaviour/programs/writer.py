@@ -7,7 +7,18 @@ from behaviour.oracle.arithmetic import signed
 from behaviour.oracle.refinement import edgy_number
 
 FLOATS = ("float", "double")
-_FLOAT_CONSTANTS = ("0.0", "-0.0", "1.0", "-1.0", "1.0", "2.0", "0.25", "-3.0", "1.5", "0x7FF0000000000000")
+_FLOAT_CONSTANTS = (
+    "0.0",
+    "-0.0",
+    "1.0",
+    "-1.0",
+    "1.0",
+    "2.0",
+    "0.25",
+    "-3.0",
+    "1.5",
+    "0x7FF0000000000000",
+)
 
 
 def mangled(type):
