@@ -37,7 +37,10 @@ class Demand:
         if not isinstance(value, Instruction) or depth <= 0:
             self.known = known_bits(value, self._at, depth)
             return False
-        if value.uses == 1:
+        if value.opcode > op.SELECT:
+            self.known = known_bits(value, self._at, depth)
+            simpler = self._as_constant(value, demanded)
+        elif value.uses == 1:
             simpler = self.simplified(value, demanded, depth)
         else:
             simpler = self._stand_in(value, demanded, depth)

@@ -144,5 +144,8 @@ class Folder:
             flags |= fl.IN_BOUNDS
         if flags & fl.NUSW and offset >= 0:
             flags |= fl.NUW
-        operands = [base, constants.integer(index_type, offset)]
-        return constants.gep(self._module.types.integer(8), operands, flags, in_range)
+        byte, distance = self._module.types.integer(8), constants.integer(index_type, offset)
+        is_unchanged = gep.operands[0] is base and gep.operands[1] is distance
+        if is_unchanged and gep.source_type is byte and gep.flags == flags:
+            return gep
+        return constants.gep(byte, [base, distance], flags, in_range)

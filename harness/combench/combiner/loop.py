@@ -9,6 +9,7 @@ from combench.combiner.prepare import Filling, Folding, prepare
 from combench.combiner.rewriter import Rewriter
 from combench.combiner.sinking import Sinker
 from combench.facts.dominators import analyse_blocks
+from combench.ir import opcodes as op
 from combench.ir.values import Block, Function, Instruction
 from combench.records.limits import Limits
 from combench.records.measures import Execution, Iteration, StopReason
@@ -91,7 +92,7 @@ class Combiner:
             if instruction is None:
                 if worklist.is_empty():
                     break
-            elif not instruction.uses and is_dead(instruction):
+            elif not instruction.uses and instruction.opcode < op.BR and is_dead(instruction):
                 rewriter.erase(instruction)
             elif instruction.block.rank >= 0:
                 if instruction.uses:

@@ -24,13 +24,16 @@ class Filling:
     def fill(self, rewriter: Rewriter, found: list[Instruction]) -> None:
         """Backwards, so that a dead chain goes in one pass and the rest pop in program order."""
         scopes = ScopeUses(rewriter.module.nodes, found)
-        kept: list[Instruction] = []
-        for instruction in reversed(found):
-            if not instruction.uses and is_unneeded(instruction, scopes):
+        kept, is_thinned = found[::-1], False
+        for instruction in kept:
+            if (
+                not instruction.uses
+                and instruction.opcode < op.BR
+                and is_unneeded(instruction, scopes)
+            ):
                 rewriter.discard(instruction)
-            else:
-                kept.append(instruction)
-        admit(rewriter, kept)
+                is_thinned = True
+        admit(rewriter, [each for each in kept if not each.erased] if is_thinned else kept)
 
 
 def prepare(
@@ -97,7 +100,7 @@ def is_unneeded(instruction: Instruction, scopes: ScopeUses) -> bool:
     call = instruction.call
     if call is not None and call.intrinsic == "experimental.noalias.scope.decl":
         return scopes.is_idle(instruction)
-    return instruction.opcode < op.BR and dead_code.is_dead(instruction)
+    return dead_code.is_dead(instruction)
 
 
 def admit(rewriter: Rewriter, instructions: list[Instruction]) -> None:
@@ -105,5 +108,5 @@ def admit(rewriter: Rewriter, instructions: list[Instruction]) -> None:
     rewriter.worklist.fill(instructions)
     if rewriter.module.has_assumes:
         for instruction in instructions:
-            if instruction.intrinsic() == "assume":
+            if instruction.opcode == op.CALL and instruction.intrinsic() == "assume":
                 rewriter.conditions.register(instruction)

@@ -16,6 +16,13 @@ class Sinker:
     """Is offered each instruction before its visit. The `sink` and `assume` policies replace it."""
 
     def offer(self, rewriter: Rewriter, instruction: Instruction) -> None:
+        user = instruction.recent_user
+        if (
+            user is not None
+            and user.block is instruction.block
+            and user.opcode not in (op.PHI, op.CALL)
+        ):
+            return
         target = destination(instruction)
         if target is not None and _may_move_to(instruction, target):
             move_down(rewriter, instruction, target)

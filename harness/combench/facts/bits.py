@@ -103,6 +103,8 @@ def binary(opcode: int, flags: int, left: Bits, right: Bits, width: int) -> Bits
             (left[0] & right[1]) | (left[1] & right[0]),
         )
     if opcode <= op.SUB:
+        if left[0] | left[1] == 0 and (right[0] | right[1] == 0 or not flags & fl.NUW):
+            return UNKNOWN
         return _add_or_subtract(opcode == op.SUB, flags, left, right, width)
     if opcode == op.MUL:
         return _multiply(flags, left, right, width)

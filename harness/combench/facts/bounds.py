@@ -19,7 +19,7 @@ def own_range(value: Value) -> Range | None:
     """The range that a value's own operation or promises keep it in, if they do."""
     opcode, operands, type = value.opcode, value.operands, value.type
     promises = value.promises
-    if promises.low != promises.high:
+    if promises.has_range:
         return ranges.span(promises.low, promises.high - 1, type.width)
     if opcode == op.SEXT:
         return ranges.span(operands[0].type.signed_min, operands[0].type.signed_max, type.width)

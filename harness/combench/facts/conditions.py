@@ -17,7 +17,7 @@ HOLDS: Final = 1
 UNDECIDED: Final = 2
 
 _ASSUME_LOOKAHEAD: Final = 15
-_MAX_CONDITION_PARTS: Final = 64
+_CONDITION_DEPTH: Final = 6
 # Each query reads them all. LLVM has no such limit, and is quadratic in a chain of tests.
 _MAX_CONDITIONS_ON_A_VALUE: Final = 64
 
@@ -33,27 +33,27 @@ class Conditions:
         if is_assume:
             for operand in source.operands:
                 self._note(operand, source)
-        pending = [source.operands[0]]
-        for _ in range(_MAX_CONDITION_PARTS):
-            if not pending:
-                return
-            condition = pending.pop()
-            if condition.opcode == op.ICMP:
-                self._note_compare(condition, source, is_assume)
-            elif is_logical(condition):
-                pending += [condition.operands[0], second_truth(condition)]
-            elif is_not(condition):
-                pending.append(condition.operands[0])
-            elif condition.opcode == op.TRUNC:
-                self._note(condition.operands[0], source)
+        self._note_parts(source.operands[0], source, is_assume, _CONDITION_DEPTH)
+
+    def _note_parts(
+        self, condition: Value, source: Instruction, is_assume: bool, depth: int
+    ) -> None:
+        if condition.opcode == op.ICMP:
+            self._note_compare(condition, source, is_assume)
+        elif condition.opcode == op.TRUNC:
+            self._note(condition.operands[0], source)
+        elif depth > 0 and (is_logical(condition) or is_not(condition)):
+            if not is_not(condition):
+                self._note_parts(second_truth(condition), source, is_assume, depth - 1)
+            self._note_parts(condition.operands[0], source, is_assume, depth - 1)
 
     def _note_compare(self, compare: Value, source: Instruction, is_assume: bool) -> None:
         left, right = compare.operands[0], compare.operands[1]
         if is_assume:
             self._note(right, source)
-        if is_assume or right.is_constant() or pr.is_equality(compare.predicate):
+        if right.opcode >= op.FIRST_CONSTANT or is_assume or pr.is_equality(compare.predicate):
             self._note(left, source)
-        if right.opcode != op.INT:
+        if right.opcode != op.INT or left.opcode > op.TRUNC:
             return
         if left.opcode == op.TRUNC or op.is_shift(left.opcode) or is_offset(left):
             self._note(left.operands[0], source)
@@ -62,7 +62,7 @@ class Conditions:
             self._note(left.operands[1], source)
 
     def _note(self, value: Value, source: Instruction) -> None:
-        if value.is_constant():
+        if value.opcode >= op.FIRST_CONSTANT:
             return
         known = value.conditions
         if known is None:

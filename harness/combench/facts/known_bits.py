@@ -23,9 +23,17 @@ def known_bits(value: Value, at: Instruction, depth: int) -> Bits:
     known: Bits = UNKNOWN
     if depth <= 0:
         return _promised(value) if opcode == op.ARGUMENT else known
-    if opcode <= op.XOR:
-        left = known_bits(value.operands[0], at, depth - 1)
-        right = known_bits(value.operands[1], at, depth - 1)
+    if opcode > op.PHI:
+        if value.promises.has_range:
+            known = _promised(value)
+    elif opcode <= op.XOR:
+        first, second = value.operands[0], value.operands[1]
+        left = known_bits(first, at, depth - 1)
+        right = (
+            (~second.number, second.number)
+            if second.opcode == op.INT
+            else known_bits(second, at, depth - 1)
+        )
         known = bits.binary(opcode, value.flags, left, right, value.type.width)
     elif op.TRUNC <= opcode <= op.SEXT:
         known = cast_bits(value, known_bits(value.operands[0], at, depth - 1))
@@ -43,8 +51,6 @@ def known_bits(value: Value, at: Instruction, depth: int) -> Bits:
         known = wrap(known_alignment(value.operands[0], at, depth - 1) - 1, value.type.width), 0
     elif opcode == op.FREEZE and is_well_defined(value.operands[0], at, depth - 1):
         known = known_bits(value.operands[0], at, depth - 1)
-    else:
-        known = _promised(value)
     return known if value.conditions is None else bits_from_context(value, known, at, depth)
 
 
@@ -54,7 +60,7 @@ def is_non_negative(value: Value, at: Instruction, depth: int) -> bool:
 
 def _promised(value: Value) -> Bits:
     promises = value.promises
-    if promises.low == promises.high:
+    if not promises.has_range:
         return UNKNOWN
     return bits.between(promises.low, wrap(promises.high - 1, value.type.width))
 

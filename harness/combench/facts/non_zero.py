@@ -1,9 +1,10 @@
 """Whether an integer is known not to be zero, or a pointer not to be null."""
 
+from itertools import islice
 from typing import Final
 
 from combench.facts.conditions import assume_applies, assumed_attribute
-from combench.facts.dominators import edge_dominates, runs_before
+from combench.facts.dominators import block_dominates, edge_dominates, runs_before
 from combench.facts.known_bits import known_bits, recurrence_index
 from combench.facts.matching import is_logical_and, is_negation, is_zero
 from combench.facts.pointers import (
@@ -62,7 +63,7 @@ def _is_promised(value: Value, at: Instruction) -> bool:
         is_object = promises.dereferenceable > 0 or "byval" in promises.names
         return promises.nonnull or (is_object and not null_is_valid(value, at.block.function))
     width = value.type.width
-    if promises.low == promises.high or not width:
+    if not promises.has_range or not width:
         return False
     return unsigned(-promises.low, width) >= unsigned(promises.high - promises.low, width)
 
@@ -185,23 +186,24 @@ def _excludes_zero(condition: Value, holds: bool, value: Value) -> bool:
 
 def _by_earlier_use(value: Value, at: Instruction) -> bool:
     """Whether the program would have gone wrong or elsewhere by now, were `value` zero."""
-    remaining = _MAX_USERS
-    for user in reversed(value.users):
-        opcode = user.opcode
-        if opcode == op.ICMP:
-            if user is not at and _guards(user, value, at):
-                return True
-        elif (
-            (op.LOAD <= opcode <= op.CALL or op.UDIV <= opcode <= op.SREM or opcode == op.INVOKE)
-            and user is not at
-            and _needs_non_zero(user, value)
-            and runs_before(user, at)
-        ):
+    if value.uses > _MAX_USERS:
+        return any(
+            _rules_out_zero(user, value, at) for user in islice(reversed(value.users), _MAX_USERS)
+        )
+    if value.uses == 1 and value.recent_user is at:
+        return False
+    for user in value.users:
+        if user is not at and user.opcode != op.GETELEMENTPTR and _rules_out_zero(user, value, at):
             return True
-        remaining -= 1
-        if remaining == 0:
-            break
     return False
+
+
+def _rules_out_zero(user: Instruction, value: Value, at: Instruction) -> bool:
+    if user is at or not block_dominates(user.block, at.block):
+        return False
+    if user.opcode == op.ICMP:
+        return _guards(user, value, at)
+    return _needs_non_zero(user, value) and runs_before(user, at)
 
 
 def _needs_non_zero(user: Instruction, value: Value) -> bool:

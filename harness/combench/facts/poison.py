@@ -16,7 +16,7 @@ _LOOKAHEAD: Final = 32
 def can_make_poison(value: Value) -> bool:
     """Whether the result can be poison although no operand is."""
     promises = value.promises
-    if value.flags & fl.POISONING or promises.low != promises.high:
+    if value.flags & fl.POISONING or promises.has_range:
         return True
     if op.is_pure_intrinsic(value.opcode) and _qualifies_an_argument(value):
         return True

@@ -38,6 +38,7 @@ class Promises:
     def __init__(self, text: str) -> None:
         self.text = text
         self.names = split_attributes(text)
+        self._additions: dict[str, Promises] = {}
         self.nonnull = "nonnull" in self.names
         self.noundef = "noundef" in self.names
         self.noalias = "noalias" in self.names
@@ -49,6 +50,7 @@ class Promises:
         if "range" in self.names:
             low, high = self.names["range"].partition(" ")[2].split(", ")
             self.low, self.high = _bound(low), _bound(high)
+        self.has_range = self.low != self.high
 
     def without(self, name: str) -> Promises:
         kept = [
@@ -60,8 +62,11 @@ class Promises:
 
     def adding(self, attribute: str) -> Promises:
         """These promises with `attribute`, which replaces any of its name."""
-        rest = self.without(next(iter(split_attributes(attribute)))).text
-        return promises(f"{rest} {attribute}" if rest else attribute)
+        found = self._additions.get(attribute)
+        if found is None:
+            rest = self.without(next(iter(split_attributes(attribute)))).text
+            self._additions[attribute] = found = promises(f"{rest} {attribute}".lstrip())
+        return found
 
     def joined(self, other: Promises) -> Promises:
         """Both sets, where those of `self` take precedence."""

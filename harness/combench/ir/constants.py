@@ -126,6 +126,8 @@ def gep(source_type: Type, operands: list[Value], flags: int, in_range: str = ""
 
 
 def in_range_of(gep: Value) -> tuple[int, int] | None:
+    if "inrange" not in gep.text:
+        return None
     head, _, rest = gep.text.partition("(")
     if not head.endswith("inrange"):
         return None

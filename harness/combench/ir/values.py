@@ -9,6 +9,8 @@ from __future__ import annotations
 from collections import deque
 from typing import Final
 
+from mypy_extensions import i64
+
 from combench.ir import opcodes as op
 from combench.ir.attributes import ANY_BEHAVIOUR, NO_PROMISES
 from combench.ir.metadata import NO_ATTACHMENTS
@@ -27,19 +29,20 @@ class Value:
     """An argument or a constant, and the base of `Instruction`."""
 
     def __init__(self, opcode: int, type: Type, text: str) -> None:
-        self.opcode = opcode
+        self.opcode: i64 = opcode
         self.type = type
         self.text = text  # a local's name with its `%`, or a constant as printed
         self.operands = _NO_OPERANDS
-        self.flags = 0
-        self.predicate = 0
+        self.flags: i64 = 0
+        self.predicate: i64 = 0
         self.number = 0  # an integer constant's signed value
         self.source_type = type  # what a GEP indexes or an alloca allocates
         self.symbol: Symbol | None = None
         self.promises = NO_PROMISES
         # Each user with its number of uses, oldest first. Constants keep no users.
         self.users = _NO_USERS if opcode >= op.FIRST_CONSTANT else {}
-        self.uses = 0
+        self.uses: i64 = 0
+        self.recent_user: Instruction | None = None  # spares most looks into `users`
         # The branches and assumes that are known to say something about this value.
         self.conditions: list[Instruction] | None = None
         self.replacement: Value | None = None
@@ -63,13 +66,17 @@ class Value:
         return users
 
     def first_user(self) -> Instruction:
+        if self.uses == 1 and self.recent_user is not None:
+            return self.recent_user
         for user in self.users:
             return user
         raise LookupError("the value has no user")
 
     def add_use(self, user: Instruction) -> None:
         if self.opcode < op.FIRST_CONSTANT:
-            self.users[user] = self.users.pop(user) + 1 if user in self.users else 1
+            users = self.users
+            users[user] = users.pop(user) + 1 if self.uses and user in users else 1
+            self.recent_user = user
             self.uses += 1
 
     def drop_use(self, user: Instruction) -> None:
@@ -79,6 +86,8 @@ class Value:
             else:
                 self.users[user] -= 1
             self.uses -= 1
+            if self.recent_user is user:
+                self.recent_user = None
 
     def replace_uses_with(self, other: Value) -> None:
         for user in self.newest_users():
@@ -89,6 +98,7 @@ class Value:
                     other.add_use(user)
         self.users.clear()
         self.uses = 0
+        self.recent_user = None
         self.replacement = other
 
 
@@ -109,7 +119,7 @@ class Instruction(Value):
         self.next: Instruction | None = None
         self.order = 0
         self.erased = False
-        self.effects = 0
+        self.effects: i64 = 0
         self.blocks = _NO_BLOCKS  # a terminator's successors, or where a phi's operands come from
         self.alignment = 0
         self.detail = ""  # what is not modelled: an atomic ordering, or text with holes
@@ -118,8 +128,8 @@ class Instruction(Value):
         self.location = ""
         self.records: deque[DebugRecord] | None = None
         # The worklist keeps its membership here, which is faster than a set.
-        self.queued_at = NOT_QUEUED
-        self.deferred_at = NOT_QUEUED
+        self.queued_at: i64 = NOT_QUEUED
+        self.deferred_at: i64 = NOT_QUEUED
         for operand in operands:
             operand.add_use(self)
 
@@ -308,6 +318,7 @@ class Function:
                 instruction.previous = instruction.next = instruction.conditions = None
                 instruction.operands = _NO_OPERANDS
                 instruction.users = _NO_USERS
+                instruction.recent_user = None
             block.first = block.last = block.dominator = None
             block.sole_predecessor = block.sole_entry = None
             block.predecessors = _NO_BLOCKS

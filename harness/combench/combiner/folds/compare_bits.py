@@ -32,9 +32,10 @@ def _by_known_bits(rewriter: Rewriter, compare: Instruction) -> bool:
     if demand.narrow_operand(compare, 1, -1, rewriter.depth):
         return True
     right = demand.known
-    for index, known in enumerate([left, right]):
-        if bits.is_exact(known) and not compare.operands[index].is_constant():
-            return rewriter.set_operand(compare, index, constants.integer(type, known[1]))
+    if left[0] | left[1] == -1 and not compare.operands[0].is_constant():
+        return rewriter.set_operand(compare, 0, constants.integer(type, left[1]))
+    if right[0] | right[1] == -1 and not compare.operands[1].is_constant():
+        return rewriter.set_operand(compare, 1, constants.integer(type, right[1]))
     if pr.is_equality(compare.predicate):
         return _equality(rewriter, compare, left, right)
     return _order(rewriter, compare, left, right)
@@ -42,6 +43,8 @@ def _by_known_bits(rewriter: Rewriter, compare: Instruction) -> bool:
 
 def _demanded_of_left(predicate: int, bound: Value) -> int:
     """Low bits cannot tip an order against a constant that ends in a run of ones or zeros."""
+    if predicate in (pr.EQ, pr.NE):
+        return -1
     if is_sign_test(predicate, bound):
         return bound.type.signed_min
     if bound.opcode != op.INT or predicate not in (pr.ULT, pr.UGT):
