@@ -29,7 +29,7 @@ def test_without_rewrites_the_advice_goes_by_functions(make_run, execution):
     assert "goes by the functions affected" in format_caps(advice, ReportFormat.TEXT, 0.1)
 
 
-@pytest.mark.parametrize("driver", ["llvm"])
+@pytest.mark.parametrize("driver", ["python", "llvm"])
 def test_the_prediction_matches_real_capped_runs(cases, driver):
     files = [cases / "ladder_3.ll", cases / "late_flag.ll", cases / "shared_mask.ll"]
     full = combench.run(files, drivers=[driver])

@@ -50,8 +50,10 @@ def growth(
     """Measure a stress input at several sizes, fit the exponent and plot it."""
     from combench.diagnose import growth as measuring
     from combench.progress import note
-    from combench.reports.plots.style import save
+    from combench.reports.plots.style import format_of, save
 
+    if plot is not None:
+        format_of(plot)
     result = measuring.growth(
         kind,
         sizes or (),

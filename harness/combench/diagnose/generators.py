@@ -65,9 +65,9 @@ class Generator(NamedTuple):
 
 
 GENERATORS = {
-    "ladder": Generator(_ladder, (25, 50, 100, 200)),
-    "sinkable-loads": Generator(_sinkable_loads, (2000, 4000, 8000, 16000)),
-    "constant-loads": Generator(_constant_loads, (2000, 4000, 8000, 16000)),
+    "ladder": Generator(_ladder, (16, 32, 64, 128)),
+    "sinkable-loads": Generator(_sinkable_loads, (1000, 2000, 4000, 8000)),
+    "constant-loads": Generator(_constant_loads, (1000, 2000, 4000, 8000)),
 }
 
 

@@ -53,8 +53,8 @@ def reduce_subject(subject: Subject, out: Path | None) -> Reduction:
         )
     best = _Best(subject, symptom, out)
     try:
-        best.search(_quick(driver, symptom, len(subject.text)))
-        if _symptom(driver, best.text, subject.function) != symptom:
+        best.search(quick := _quick(driver, symptom, len(subject.text)))
+        if quick is not driver and _symptom(driver, best.text, subject.function) != symptom:
             best.search(driver)
     except KeyboardInterrupt:
         if out is not None:

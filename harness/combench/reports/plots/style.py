@@ -121,7 +121,11 @@ def picture(figure: Figure, format: str, dpi: float | None = None) -> bytes:
 
 def save(figure: Figure, path: Path) -> None:
     """Write `figure` in the format that the name of `path` asks for."""
+    write_atomically(path, picture(figure, format_of(path)))
+
+
+def format_of(path: Path) -> str:
     format = path.suffix.removeprefix(".").lower()
     if format not in FigureCanvasAgg.get_supported_filetypes():
         raise InputError(f"{path} names no picture format. End it in .png, .svg or .pdf.")
-    write_atomically(path, picture(figure, format))
+    return format
