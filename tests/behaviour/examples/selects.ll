@@ -50,3 +50,17 @@ define i1 @compare_into_choice(i1 %c, i4 %x) {
   %r = icmp ult i4 %s, 5
   ret i1 %r
 }
+define i3 @invert_whole_test(i1 %c, i3 %x, i3 %y) {
+  %not = xor i1 %c, true
+  %differs = icmp ne i3 %x, %y
+  %both = and i1 %differs, %not
+  %r = select i1 %both, i3 %x, i3 1
+  ret i3 %r
+}
+define i1 @join_compares.in_a_chain(i1 %c, i4 %x) {
+  %three = icmp eq i4 %x, 3
+  %either = or i1 %c, %three
+  %four = icmp eq i4 %x, 4
+  %r = or i1 %either, %four
+  ret i1 %r
+}

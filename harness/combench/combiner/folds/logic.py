@@ -10,6 +10,7 @@ from combench.facts.matching import (
     has_constant,
     is_logical,
     is_logical_and,
+    is_not,
     second_truth,
 )
 from combench.ir import constants
@@ -32,6 +33,21 @@ def invert_operand(rewriter: Rewriter, xor: Instruction) -> bool:
     )
 
 
+def invert_whole_test(rewriter: Rewriter, logical: Instruction) -> bool:
+    """`not a and b` is the opposite of `a or not b`, which branches and selects take for free."""
+    if not is_logical(logical):
+        return False
+    parts = [logical.operands[0], second_truth(logical)]
+    negated, other = (parts[0], parts[1]) if is_not(parts[0]) else (parts[1], parts[0])
+    if not is_not(negated) or not op.is_compare(other.opcode) or other.uses != 1:
+        return False
+    if not inversion.users_absorb_inversion(logical):
+        return False
+    opposite = inversion.inverted(rewriter, logical, rewriter.depth)
+    inversion.invert_users(rewriter, logical)
+    return rewriter.replace(logical, opposite)
+
+
 def join_guarded_compares(rewriter: Rewriter, select: Instruction) -> bool:
     return join_compares(rewriter, select)
 
@@ -46,14 +62,33 @@ def join_compares(rewriter: Rewriter, logical: Instruction) -> bool:
     if outcome != UNDECIDED:
         settled = constants.boolean(logical.type, outcome == HOLDS)
         return rewriter.replace(logical, first if (outcome == HOLDS) == both else settled)
-    if first.opcode != op.ICMP or second.opcode != op.ICMP:
-        return False
-    joined = (
+    if first.opcode == op.ICMP and second.opcode == op.ICMP:
+        joined = _joined(rewriter, first, second, both)
+        return joined is not None and rewriter.replace(logical, joined)
+    if logical.opcode != op.SELECT and first.opcode == op.ICMP:
+        first, second = second, first
+    is_chain = is_logical(first) and is_logical_and(first) == both and first.uses == 1
+    return is_chain and second.opcode == op.ICMP and _join_into(rewriter, logical, first, second)
+
+
+def _join_into(rewriter: Rewriter, logical: Instruction, chain: Value, test: Value) -> bool:
+    """In `(a and b) and c`, the test `c` may join either of the others."""
+    both, operands = is_logical_and(chain), chain.operands.copy()
+    for index in (0, 2 if chain.opcode == op.SELECT and not both else 1):
+        if operands[index].opcode == op.ICMP:
+            joined = _joined(rewriter, operands[index], test, both)
+            if joined is not None:
+                operands[index] = joined
+                return rewriter.replace(logical, rewriter.build(chain.opcode, chain.type, operands))
+    return False
+
+
+def _joined(rewriter: Rewriter, first: Value, second: Value, both: bool) -> Value | None:
+    return (
         _by_predicates(rewriter, first, second, both)
         or _by_masks(rewriter, first, second, both)
         or _by_ranges(rewriter, first, second, both)
     )
-    return joined is not None and rewriter.replace(logical, joined)
 
 
 def _by_predicates(rewriter: Rewriter, first: Value, second: Value, both: bool) -> Value | None:
