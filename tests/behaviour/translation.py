@@ -31,7 +31,9 @@ def printed(text):
 
 
 def combined(before, options, coverage):
-    result = combine_module(before, options, Limits(fail_after=20))
+    # A split schedule sweeps for each family of rules in turn.
+    sweeps = 200 if "schedule" in dict(options.policies) else 20
+    result = combine_module(before, options, Limits(fail_after=sweeps))
     unsettled = [each.function for each in result.executions if each.stop_reason != "fixpoint"]
     assert not unsettled, f"no fixpoint in {unsettled}"
     coverage.fired.update({count.rule: count.fired for count in result.rules if count.fired})

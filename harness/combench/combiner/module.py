@@ -11,9 +11,10 @@ from combench.combiner.matching import matchers_for
 from combench.combiner.options import CombinerOptions
 from combench.combiner.policies.choices import chosen
 from combench.combiner.rewriter import Rewriter
-from combench.ir.module import Module
+from combench.ir.module import Definition, Module
 from combench.ir.printer import print_function
 from combench.ir.reader import FunctionReader
+from combench.ir.values import Function
 from combench.records.limits import Limits
 from combench.records.measures import Execution, RuleCount
 
@@ -43,18 +44,14 @@ def make_combiner(
 def combine_module(
     text: str, options: CombinerOptions, limits: Limits, *, emit: bool = True
 ) -> Combined:
-    """`text` is LLVM's own printed text. As in LLVM, `optnone` functions are passed over."""
+    """`text` is LLVM's own printed text."""
     module = Module(text)
-    reader = FunctionReader(module)
     combiner = make_combiner(module, options, limits)
     executions: list[Execution] = []
     pieces: list[str] = []
     copied = 0
     with _collector_paused():
-        for definition in module.definitions:
-            if "optnone" in module.symbol(definition.symbol_name).behaviour.names:
-                continue
-            function = reader.read(definition)
+        for definition, function in functions_of(module):
             executions.append(combiner.combine(function))
             if emit:
                 pieces += [text[copied : definition.start], print_function(function)]
@@ -66,6 +63,14 @@ def combine_module(
     tallies = combiner.rewriter.tallies
     counts = [RuleCount(tally.name, tally.tried, tally.fired) for tally in tallies if tally.tried]
     return Combined("".join(pieces), executions, counts)
+
+
+def functions_of(module: Module) -> Iterator[tuple[Definition, Function]]:
+    """Reads them one at a time. As in LLVM, `optnone` functions are passed over."""
+    reader = FunctionReader(module)
+    for definition in module.definitions:
+        if "optnone" not in module.symbol(definition.symbol_name).behaviour.names:
+            yield definition, reader.read(definition)
 
 
 @contextmanager

@@ -3,6 +3,7 @@
 from combench.combiner.catalogue import FAMILIES, entries_for, family_entries
 from combench.combiner.options import CombinerOptions
 from combench.combiner.policies.choices import chosen
+from combench.combiner.policies.fusion import with_fused
 from combench.combiner.policies.linear import rules_in_turn
 from combench.combiner.policies.multi_use import keeping_shared
 from combench.rules.generator import decision_tree, generate_matcher
@@ -13,6 +14,8 @@ def matcher_sources(options: CombinerOptions) -> list[str]:
     """One for each pass."""
     policy = chosen(options.policies)
     entries = entries_for(options)
+    if policy["matcher"] == "fused":
+        entries = with_fused(entries)
     if policy["multi_use"] == "keep":
         entries = [keeping_shared(entry) for entry in entries]
     strategy = rules_in_turn if policy["matcher"] == "linear" else decision_tree

@@ -2,13 +2,14 @@
 
 from dataclasses import replace
 
-from combench.rules.syntax import Entry, Operation, Rule, Term, Variable, subterms
+from combench.combiner.folds import unshared
+from combench.rules.syntax import Entry, Fold, Operation, Term, Variable, subterms
 
 
 def keeping_shared(entry: Entry) -> Entry:
     """A rule whose result is a constant, or that keeps the inner instruction, is not held back."""
-    if not isinstance(entry, Rule):
-        return entry
+    if isinstance(entry, Fold):
+        return replace(entry, module="unshared") if hasattr(unshared, entry.name) else entry
     pattern = entry.pattern
     # The root reads its own operands in any case.
     reached = _values_in(entry.result) - {_name_of(operand) for operand in pattern.operands}

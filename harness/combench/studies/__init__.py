@@ -1,0 +1,10 @@
+"""Measures that a run does not hold. Each takes a run's inputs, and gives a DataFrame."""
+
+from combench.studies.assumes import with_assumes
+from combench.studies.chains import chains
+from combench.studies.code_quality import code_quality
+from combench.studies.differences import difference
+from combench.studies.folding import folding
+from combench.studies.motion import motion
+
+__all__ = ["chains", "code_quality", "difference", "folding", "motion", "with_assumes"]
