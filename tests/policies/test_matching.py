@@ -97,10 +97,9 @@ def test_rules_in_turn_test_a_shared_operand_again_and_again():
             (RuleFile("mine.rules", rules),), policies=(("matcher", matcher),)
         )
         visitor = matcher_sources(options)[0].partition("def visit_ctpop")[2].partition("\n\n")[0]
-        return visitor.count("root.operands[0]")
+        return visitor.count("v0.operands[0]")
 
-    assert loads_in_visitor("tree") == 1
-    assert loads_in_visitor("linear") >= 9
+    assert (loads_in_visitor("tree"), loads_in_visitor("linear")) == (1, 9)
 
 
 def test_every_fused_rule_has_an_example():

@@ -47,10 +47,10 @@ def matchers_for(options: CombinerOptions) -> list[Matcher]:
 def _matchers(options: CombinerOptions) -> list[Matcher]:
     if options == CombinerOptions() and find_spec(BUILTIN_MATCHER):
         return [GeneratedMatcher(import_module(BUILTIN_MATCHER))]
-    return [_loaded(source) for source in _sources(options)]
+    return [load_matcher(source) for source in _sources(options)]
 
 
-def _loaded(source: str) -> Matcher:
+def load_matcher(source: str) -> Matcher:
     module = ModuleType("matcher")
     exec(compile(source, "<generated matcher>", "exec"), module.__dict__)
     return GeneratedMatcher(module)

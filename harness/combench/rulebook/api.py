@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from combench.combiner.catalogue import builtin_entries, entries_for
 from combench.combiner.options import CombinerOptions, RuleFile
+from combench.combiner.policies.fusion import fused_entries
 from combench.corpus.content import read_user_text
 from combench.drivers.settings import Settings
 from combench.errors import InputError, explain_os_errors
@@ -60,7 +61,7 @@ def missing_rules(
 def entries_in(files: Sequence[File]) -> list[Entry]:
     """Those of the files alone, or the built-in ones if there is no file."""
     if not files:
-        return builtin_entries()
+        return [*builtin_entries(), *fused_entries()]
     return [e for file in _options(files).rule_files for e in parse_rules(file.text, file.path)]
 
 

@@ -4,7 +4,16 @@ from combench.studies.assumes import with_assumes
 from combench.studies.chains import chains
 from combench.studies.code_quality import code_quality
 from combench.studies.differences import difference
+from combench.studies.equality.study import saturation
 from combench.studies.folding import folding
 from combench.studies.motion import motion
 
-__all__ = ["chains", "code_quality", "difference", "folding", "motion", "with_assumes"]
+__all__ = [
+    "chains",
+    "code_quality",
+    "difference",
+    "folding",
+    "motion",
+    "saturation",
+    "with_assumes",
+]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
 from pathlib import Path
@@ -29,12 +30,16 @@ Measure = Callable[[Module, CombinerOptions], list[Row]]
 
 
 def tabulate(
-    measure: Measure, inputs: Inputs, policies: Policies = None, stages: Sequence[str] = ()
+    measure: Measure,
+    inputs: Inputs,
+    policies: Policies = None,
+    stages: Sequence[str] = (),
+    rules: Sequence[str | os.PathLike[str]] = (),
 ) -> pd.DataFrame:
     """Its rows for each variant of `policies`, with `corpus`, `module`, `stage` and `variant`."""
     import pandas as pd
 
-    variants = combiner_variants(Settings(policies=policies or {}))
+    variants = combiner_variants(Settings(policies=policies or {}, rules=rules))
     with explain_os_errors(), LocalPool() as pool:
         cases = [(at, name) for at in _snapshots(inputs, stages, pool) for name in variants]
         tasks = [partial(_measured, measure, at.path, variants[name]) for at, name in cases]

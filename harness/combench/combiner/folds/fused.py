@@ -5,7 +5,6 @@ from combench.combiner.offsets import merged_flags
 from combench.combiner.rewriter import Rewriter
 from combench.facts import pointers
 from combench.ir import constants
-from combench.ir import opcodes as op
 from combench.ir.values import Instruction
 
 
@@ -16,7 +15,7 @@ def resize_indices_then_gep_to_bytes(rewriter: Rewriter, gep: Instruction) -> bo
 def resize_indices_then_merge_geps(rewriter: Rewriter, gep: Instruction) -> bool:
     """This spares the GEP of bytes in between, too."""
     inner = gep.operands[0]
-    if inner.opcode != op.GETELEMENTPTR or inner.uses > rewriter.max_inner_uses:
+    if inner.uses > rewriter.max_inner_uses:
         return False
     if not pointers.has_constant_indices(gep) or not pointers.has_constant_indices(inner):
         return False
