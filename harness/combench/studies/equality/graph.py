@@ -106,7 +106,7 @@ def _searches(queries: Sequence[Query]) -> list[str]:
 def _read(dag: Any, index: Any) -> Extracted:
     term = dag.get(index)
     parts = [(argument, dag.get(argument)) for argument in term.args]
-    numbers = [part.value.value for _, part in parts if isinstance(part, bindings.TermLit)]
+    numbers = [part.value.value for _, part in parts if not isinstance(part, bindings.TermApp)]
     operands = [_read(dag, at) for at, part in parts if isinstance(part, bindings.TermApp)]
     return term.name, numbers, operands
 
