@@ -119,3 +119,8 @@ define <2 x i8> @magnitude_of_a_vector(<2 x i8> %x) {
   %r = select <2 x i1> %is_negative, <2 x i8> %negated, <2 x i8> %x
   ret <2 x i8> %r
 }
+
+define i4 @operand_is_a_constant_expression(i4 %x) {
+  %r = or i4 %x, ptrtoint (ptr @bytes to i4)
+  ret i4 %r
+}

@@ -115,7 +115,7 @@ class Folder:
         if constant.opcode == op.CONSTANT_GEP:
             return self.address(constant)
         source = self.expression(constant.operands[0])
-        return evaluate(constant.predicate, constant.type, [source], 0) or constant
+        return evaluate(constants.cast_opcode(constant), constant.type, [source], 0) or constant
 
     def address(self, gep: Value) -> Value:
         """A constant GEP as its base plus bytes, with the flags that its offset earns."""

@@ -17,6 +17,7 @@ from combench.ir import flags as fl
 from combench.ir import opcodes as op
 from combench.ir import predicates as pr
 from combench.ir import types
+from combench.ir.constants import cast_opcode
 from combench.ir.integers import is_power_of_two, unsigned
 from combench.ir.values import Block, Instruction, Value
 
@@ -45,7 +46,7 @@ def _constant_is_non_zero(constant: Value, at: Instruction, depth: int) -> bool:
     if constant.opcode == op.CONSTANT_GEP:
         return _gep_is_non_null(constant, at, depth)
     if constant.opcode == op.CONSTANT_CAST:
-        return _keeps_all_bits(constant.predicate, constant) and is_non_zero(
+        return _keeps_all_bits(cast_opcode(constant), constant) and is_non_zero(
             constant.operands[0], at, depth
         )
     return constant.opcode == op.INT and constant.number != 0

@@ -109,8 +109,11 @@ def cast(opcode: int, operand: Value, type: Type) -> Value:
     text = f"{op.NAMES[opcode]} ({operand.type.text} {operand.text} to {type.text})"
     found = spelled(op.CONSTANT_CAST, type, text)
     found.operands = [operand]
-    found.predicate = opcode  # not `number`, which sums of indices take to be 0
     return found
+
+
+def cast_opcode(cast: Value) -> int:
+    return op.BY_NAME[cast.text.partition(" ")[0]]
 
 
 def gep(source_type: Type, operands: list[Value], flags: int, in_range: str = "") -> Value:

@@ -63,3 +63,14 @@ define i1 @intrinsic_call.assume(i4 %x, i4 %y) {
   %r = icmp slt i4 %y, 0
   ret i1 %r
 }
+define i4 @invert_whole_test(i1 %c, i4 %x) {
+entry:
+  %not = xor i1 %c, true
+  %small = icmp ult i4 %x, 3
+  %both = select i1 %not, i1 %small, i1 false
+  br i1 %both, label %then, label %else
+then:
+  ret i4 1
+else:
+  ret i4 2
+}

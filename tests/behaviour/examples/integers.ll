@@ -216,3 +216,10 @@ define i4 @infer_count_range(i4 %x) {
   %r = call i4 @llvm.ctpop.i4(i4 %x)
   ret i4 %r
 }
+define i1 @join_compares.chain(i4 %x, i1 %c) {
+  %above = icmp ugt i4 %x, 2
+  %first = and i1 %above, %c
+  %below = icmp ult i4 %x, 6
+  %r = and i1 %first, %below
+  ret i1 %r
+}
