@@ -3,6 +3,8 @@
 from time import perf_counter
 from typing import Final
 
+from mypy_extensions import i64
+
 from combench.combiner.dead_code import is_dead
 from combench.combiner.matching import Matcher
 from combench.combiner.prepare import Filling, Folding, prepare
@@ -18,7 +20,7 @@ from combench.records.measures import Execution, Iteration, StopReason
 BASE_VISITS: Final = 10_000
 VISITS_PER_INSTRUCTION: Final = 100
 
-_VISITS_BETWEEN_CLOCK_READINGS: Final = 256
+_VISITS_BETWEEN_CLOCK_READINGS: Final = 256  # a power of two
 
 
 class Combiner:
@@ -36,7 +38,7 @@ class Combiner:
         self._deadline = 0.0
         self.interruption: StopReason | None = None
         # Of the current sweep:
-        self._visits = 0
+        self._visits: i64 = 0
         self._rewrites = 0
         self._peak = 0
 
@@ -113,7 +115,7 @@ class Combiner:
         """One visit."""
         rewriter, listener = self.rewriter, self.rewriter.listener
         self._visits += 1
-        if self._visits % _VISITS_BETWEEN_CLOCK_READINGS == 0:
+        if not self._visits & (_VISITS_BETWEEN_CLOCK_READINGS - 1):
             self._check_limits()
         if listener is not None:
             listener.visiting(instruction)

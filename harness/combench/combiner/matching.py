@@ -1,10 +1,11 @@
 """Gives the matcher for a set of options: the compiled one if it fits, or a generated one."""
 
-from collections.abc import Callable
 from functools import lru_cache
 from importlib import import_module
 from importlib.util import find_spec
 from types import ModuleType
+
+from mypy_extensions import mypyc_attr
 
 from combench.combiner.options import CombinerOptions
 from combench.combiner.policies.choices import CHOICES, chosen
@@ -17,6 +18,7 @@ BUILTIN_MATCHER = "combench.combiner.builtin_matcher"
 _SHAPING = ("multi_use", "schedule", "matcher")
 
 
+@mypyc_attr(allow_interpreted_subclasses=True)
 class Matcher:
     """Offers an instruction to the rules. A policy may put its own around another."""
 
@@ -25,15 +27,6 @@ class Matcher:
 
     def visit(self, rewriter: Rewriter, instruction: Instruction) -> bool:
         raise NotImplementedError
-
-
-class GeneratedMatcher(Matcher):
-    def __init__(self, module: ModuleType) -> None:
-        super().__init__(module.NAMES)
-        self._visitors: list[Callable[[Rewriter, Instruction], bool]] = module.VISITORS
-
-    def visit(self, rewriter: Rewriter, instruction: Instruction) -> bool:
-        return self._visitors[instruction.opcode](rewriter, instruction)
 
 
 def matchers_for(options: CombinerOptions) -> list[Matcher]:
@@ -46,14 +39,15 @@ def matchers_for(options: CombinerOptions) -> list[Matcher]:
 @lru_cache(maxsize=16)
 def _matchers(options: CombinerOptions) -> list[Matcher]:
     if options == CombinerOptions() and find_spec(BUILTIN_MATCHER):
-        return [GeneratedMatcher(import_module(BUILTIN_MATCHER))]
+        return [import_module(BUILTIN_MATCHER).MATCHER]
     return [load_matcher(source) for source in _sources(options)]
 
 
 def load_matcher(source: str) -> Matcher:
     module = ModuleType("matcher")
     exec(compile(source, "<generated matcher>", "exec"), module.__dict__)
-    return GeneratedMatcher(module)
+    matcher: Matcher = module.MATCHER
+    return matcher
 
 
 def builtin_matcher_source() -> str:

@@ -1,5 +1,7 @@
 """Makes every change to the IR, so that use lists, the worklist and the counts stay in step."""
 
+from mypy_extensions import i64
+
 from combench.combiner.folder import Folder
 from combench.combiner.listener import Listener
 from combench.combiner.worklist import Worklist
@@ -22,7 +24,7 @@ from combench.ir.values import Block, Instruction, Value
 class Tally:
     def __init__(self, name: str) -> None:
         self.name = name
-        self.tried = 0
+        self.tried: i64 = 0
         self.fired = 0
 
 

@@ -47,7 +47,7 @@ def _find_dominators(order: list[Block]) -> None:
             block.dominator = block.predecessors[0]
         elif block is not entry:
             # Deepest first, so that many edges into one block climb the tree only once.
-            block.predecessors.sort(key=_rank, reverse=True)
+            _sort_by_rank(block.predecessors)
             block.dominator = _meet(block, block.rank)
             joins.append(block)
     changed = any(block.predecessors[0].rank >= block.rank for block in joins)
@@ -58,6 +58,13 @@ def _find_dominators(order: list[Block]) -> None:
             changed = changed or dominator is not block.dominator
             block.dominator = dominator
     entry.dominator = None
+
+
+def _sort_by_rank(blocks: list[Block]) -> None:
+    if len(blocks) > 2:
+        blocks.sort(key=_rank, reverse=True)
+    elif blocks[0].rank < blocks[1].rank:
+        blocks.reverse()
 
 
 def _rank(block: Block) -> int:

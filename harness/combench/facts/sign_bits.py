@@ -21,6 +21,8 @@ def sign_bits(value: Value, at: Instruction, depth: int) -> int:
 
 def _count(value: Value, at: Instruction, depth: int) -> int:
     width = value.type.width
+    if value.opcode == op.INT:
+        return width - (value.number if value.number >= 0 else ~value.number).bit_length()
     found = _from_operands(value, at, depth - 1) if depth > 0 else 1
     if found < width and value.opcode != op.SEXT:
         found = max(found, bits.sign_bits(known_bits(value, at, depth), width))

@@ -242,10 +242,10 @@ class Block:
         self.ordered = True
         self.predecessors: list[Block] = []  # one for each edge
         # Set by `facts.dominators`:
-        self.rank = -1  # in reverse post-order, or -1 if the block is unreachable
+        self.rank: i64 = -1  # in reverse post-order, or -1 if the block is unreachable
         self.dominator: Block | None = None
-        self.tree_start = 0
-        self.tree_end = 0
+        self.tree_start: i64 = 0
+        self.tree_end: i64 = 0
         self.sole_predecessor: Block | None = None
         self.sole_entry: Block | None = None  # the source of its only edge that is no back edge
 

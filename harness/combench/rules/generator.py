@@ -26,13 +26,15 @@ _PREAMBLE = """\
 from typing import Final
 
 from combench.combiner import guards
+from combench.combiner.matching import Matcher
 from combench.combiner.rewriter import Rewriter
 from combench.ir import constants, integers, predicates
 from combench.ir.values import Instruction, Value
-
-def no_rules(rewriter: Rewriter, root: Instruction) -> bool:
-    return False
 """
+_CLASS = """\
+class GeneratedMatcher(Matcher):
+    def visit(self, rewriter: Rewriter, instruction: Instruction) -> bool:
+        opcode = instruction.opcode"""
 
 
 @dataclass(frozen=True)
@@ -54,7 +56,7 @@ def decision_tree(opcode: int, candidates: list[Candidate]) -> list[str]:
 def generate_matcher(
     entries: Sequence[Entry], strategy: Strategy = decision_tree, among: Sequence[Entry] = ()
 ) -> str:
-    """A module with `NAMES`, the rules by their tallies' index, and `VISITORS` by opcode.
+    """A module with `MATCHER`, whose names are those of the rules by their tallies' index.
 
     Matchers for parts of one list of rules share their tallies if given that list as `among`.
     """
@@ -62,7 +64,6 @@ def generate_matcher(
     tallies = {name: index for index, name in enumerate(names)}
     modules = sorted({entry.module for entry in entries if isinstance(entry, Fold)})
     lines = [_PREAMBLE, *(f"from combench.combiner.folds import {m} as {m}_folds" for m in modules)]
-    lines += [f"NAMES: Final[list[str]] = {list(tallies)!r}", ""]
     candidates: dict[int, list[Candidate]] = defaultdict(list)
     for number, entry in enumerate(entries):
         tally = tallies[entry.name]
@@ -82,11 +83,23 @@ def generate_matcher(
             candidates[entry.pattern.opcode].append(Candidate(row, call))
     for opcode, listed in candidates.items():
         lines += strategy(opcode, listed)
-    visitors = [
-        f"visit_{name}" if opcode in candidates else "no_rules"
-        for opcode, name in enumerate(op.NAMES)
-    ]
-    return "\n".join([*lines, f"VISITORS: Final = [{', '.join(visitors)}]", ""])
+    lines += [_CLASS, *_dispatch(sorted(candidates), " " * 8), "        return False"]
+    return "\n".join([*lines, f"MATCHER: Final = GeneratedMatcher({list(tallies)!r})", ""])
+
+
+def _dispatch(opcodes: list[int], indent: str) -> Iterator[str]:
+    """A binary search, so that compiled code calls each visitor directly."""
+    if len(opcodes) <= 2:
+        for opcode in opcodes:
+            yield f"{indent}if opcode == {opcode}:"
+            yield f"{indent}    return visit_{op.NAMES[opcode]}(rewriter, instruction)"
+        return
+    # The opcodes from `icmp` on are few, but take most visits.
+    middle = opcodes.index(op.ICMP) if op.ICMP in opcodes[1:] else len(opcodes) // 2
+    yield f"{indent}if opcode < {opcodes[middle]}:"
+    yield from _dispatch(opcodes[:middle], indent + "    ")
+    yield f"{indent}else:"
+    yield from _dispatch(opcodes[middle:], indent + "    ")
 
 
 def opening(opcode: int, candidates: list[Candidate]) -> list[str]:
@@ -130,8 +143,10 @@ class _Visitor:
         near = [path for path in paths if len(path) == 1]
         yield from (f"{local(path)} = root.operands[{path[0]}]" for path in near)
         for index, word in enumerate(self._words):
-            tests = [test for path in [(), *near] for test in self._tests_at(path, word)]
+            tests = [test for path in near for test in self._tests_at(path, word)]
             yield f"live{index} = {' & '.join(tests) or _mask(word, lambda row: True)}"
+            for test in self._tests_at((), word):
+                yield from (f"if live{index}:", f"    live{index} &= {test}")
         yield from (f"{local(path)}: Value = root" for path in paths if len(path) > 1)
         for path in near:
             yield from self._below(path, paths)
