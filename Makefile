@@ -12,7 +12,7 @@ BIN      := $(VENV)/bin
 COMBENCH := $(BIN)/combench
 PIP      := $(BIN)/python -m pip --disable-pip-version-check
 
-.PHONY: bench corpora-table reproduce llvm-builds test lint conformance install clean
+.PHONY: bench corpora-table reproduce llvm-builds test lint conformance install wheel clean
 .PHONY: hunt check baseline speed microbench notebooks glossary
 .DELETE_ON_ERROR:
 
@@ -124,14 +124,27 @@ define install_requirements
 	@mv $@.txt $@
 endef
 
-$(DECLARED)-base: | $(BIN)/python
-	$(call install_requirements,toml["build-system"]["requires"] + project["dependencies"])
+$(DECLARED)-build: | $(BIN)/python
+	$(call install_requirements,toml["build-system"]["requires"])
+
+$(DECLARED)-base: $(DECLARED)-build
+	$(call install_requirements,project["dependencies"])
 
 $(DECLARED)-extras: $(DECLARED)-base
 	$(call install_requirements,sum(project["optional-dependencies"].values(), []))
 
-$(PACKAGE): $(DECLARED)-base
+# The core compiles while the libraries install. Nothing else may run side by side.
+ifeq ($(filter wheel,$(MAKECMDGOALS)),)
+.NOTPARALLEL:
+endif
+
+wheel: $(DECLARED)-build
+	@rm -rf build/wheel
+	@$(PIP) wheel --quiet --no-build-isolation --no-deps --wheel-dir build/wheel . >&2
+
+$(PACKAGE): $(DECLARED)-build
 	@echo 'Installing combench; compiling its core takes a minute or two when it has changed.' >&2
 	@rm -f $(VENV)/stamps/package-*
-	@$(PIP) install --quiet --no-build-isolation --no-deps --force-reinstall . >&2
+	@$(MAKE) --silent --jobs=2 wheel $(DECLARED)-base >&2
+	@$(PIP) install --quiet --no-deps --force-reinstall build/wheel/*.whl >&2
 	@touch $@
