@@ -1,5 +1,7 @@
 """The `combench` program: its commands and its exit status."""
 
+import atexit
+import gc
 import os
 import signal
 import sys
@@ -61,6 +63,8 @@ app.add_typer(rules.app, name="rules")
 def main() -> None:
     # Being terminated cleans up just as Ctrl-C does.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
+    # Python's last collections would walk all of pandas, which takes longer than storing a run.
+    atexit.register(gc.freeze)
     try:
         with explain_os_errors():
             app(prog_name="combench")
