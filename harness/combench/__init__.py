@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from combench.reports.history import history
     from combench.reports.page.build import report
     from combench.reports.table import table
+    from combench.rulebook.api import check_rules, missing_rules, prove
     from combench.runs.stored import Run, load
 
 __version__ = "0.1.0"
@@ -22,6 +23,7 @@ __all__ = [
     "InputError",
     "Run",
     "caps",
+    "check_rules",
     "combine",
     "compare",
     "explain",
@@ -29,6 +31,8 @@ __all__ = [
     "growth",
     "history",
     "load",
+    "missing_rules",
+    "prove",
     "reduce",
     "report",
     "run",
@@ -39,6 +43,7 @@ __all__ = [
 _HOMES = {
     "Run": "combench.runs.stored",
     "caps": "combench.caps_advice",
+    "check_rules": "combench.rulebook.api",
     "combine": "combench.api",
     "compare": "combench.reports.compare.comparison",
     "explain": "combench.diagnose.api",
@@ -46,6 +51,8 @@ _HOMES = {
     "growth": "combench.diagnose.growth",
     "history": "combench.reports.history",
     "load": "combench.runs.stored",
+    "missing_rules": "combench.rulebook.api",
+    "prove": "combench.rulebook.api",
     "reduce": "combench.diagnose.api",
     "report": "combench.reports.page.build",
     "run": "combench.api",

@@ -54,6 +54,18 @@ def prove(
 
 
 @app.command()
+def check(
+    files: Files = None, disable_rules: options.DisabledRules = None, jobs: options.Jobs = None
+) -> None:
+    """Look for cycles and shadowed rules, among yours and the built-in ones together."""
+    from combench.rulebook import api
+
+    result = api.check_rules(*files or (), disable_rules=disable_rules or (), jobs=jobs)
+    print(result)
+    raise Exit(0 if result.passed else 1)
+
+
+@app.command()
 def missing(
     inputs: Annotated[list[str], Argument(metavar="INPUT...", help="Inputs such as `run` takes.")],
     top: Annotated[int, Option(min=0, metavar="N", help="Shapes to list; 0 for all.")] = 2 * TOP,

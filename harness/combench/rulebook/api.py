@@ -22,6 +22,7 @@ from combench.rules.syntax import Entry, Rule
 if TYPE_CHECKING:
     from combench.corpus.inputs import Input
     from combench.rulebook.missing import Missing
+    from combench.rulebook.termination import Check
 
 File = str | os.PathLike[str]
 
@@ -40,12 +41,26 @@ def prove(
         raise InputError(f"the combiner's widths run from 1 to {MAX_WIDTH}, so --width must too.")
     if effort < 1:
         raise InputError(f"--effort must be 1 or more, not {effort}.")
-    rules = [entry for entry in _named(entries_in(files), only) if isinstance(entry, Rule)]
+    rules = [
+        entry for entry in _named(entries_in(files), _several(only)) if isinstance(entry, Rule)
+    ]
     if not rules:
-        raise InputError(f"{', '.join(map(str, only or files))}: there is no rule to prove.")
+        raise InputError(
+            f"{', '.join(map(str, _several(only) or files))}: there is no rule to prove."
+        )
     tasks = [partial(prove_rule, rule, sorted(set(widths)), effort) for rule in rules]
     with LocalPool(jobs) as pool:
         return [outcome.result() for outcome in run_all(pool, tasks, "Proving")]
+
+
+def check_rules(
+    *files: File, disable_rules: Sequence[str] = (), jobs: int | None = None
+) -> "Check":
+    """Look for cycles and shadowed rules among those in `files` and the built-in ones together."""
+    from combench.rulebook import termination
+
+    with LocalPool(jobs) as pool:
+        return termination.check_rules(_options(files, _several(disable_rules)), pool)
 
 
 def missing_rules(
@@ -78,8 +93,11 @@ def _options(files: Sequence[File], disabled: Sequence[str] = ()) -> CombinerOpt
     return CombinerOptions(tuple(read), frozenset(disabled))
 
 
+def _several(names: Sequence[str]) -> Sequence[str]:
+    return [names] if isinstance(names, str) else names
+
+
 def _named(entries: list[Entry], names: Sequence[str]) -> list[Entry]:
-    names = [names] if isinstance(names, str) else names
     known = [entry.name for entry in entries]
     for name in names:
         if name not in known:

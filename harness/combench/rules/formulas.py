@@ -13,6 +13,7 @@ from typing import Any, TypeVar
 from weakref import WeakValueDictionary
 
 from combench.ir import integers
+from combench.ir import opcodes as op
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -344,7 +345,7 @@ _BUILDERS: dict[str, Callable[..., Formula]] = {
 }
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Datum:
     """An IR value at run time, or one lane of it. Of poison, `signed` says nothing."""
 
@@ -353,10 +354,17 @@ class Datum:
     poison: Truth = FALSE
     # Which object a pointer may reach. No comparison sees it, and integers have none.
     provenance: Integer = field(default_factory=lambda: integer(0))
-    # Of a matched value: what the rule calls it, and when it has each flag.
-    name: str = ""
+    name: str = ""  # as the rule calls it
+    # What gives it, and when that has each flag.
+    opcode: int = op.ARGUMENT
+    operands: tuple[Datum, ...] = ()
+    predicate: int = 0
     flags: Mapping[int, Truth] = field(default_factory=dict)
 
     @property
     def unsigned(self) -> Integer:
         return self.signed.unsigned(self.width)
+
+    def tree(self) -> list[Datum]:
+        """It and all that it is computed from, each once and after its operands."""
+        return list(dict.fromkeys([*(d for each in self.operands for d in each.tree()), self]))

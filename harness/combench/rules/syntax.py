@@ -169,3 +169,12 @@ def applications(rule: Rule) -> Iterator[tuple[str, list[str]]]:
         for part in subexpressions(whole):
             if isinstance(part, Apply):
                 yield part.function, [a.name for a in part.arguments if isinstance(a, Name)]
+
+
+def predicate_names(rule: Rule) -> list[str]:
+    """Those that the pattern binds with `icmp[p]`."""
+    bound = [
+        t.predicate for t in subterms(rule.pattern) if isinstance(t, Operation) and t.predicate
+    ]
+    parts = (part for predicate in bound for part in subexpressions(predicate))
+    return list(dict.fromkeys(part.name for part in parts if isinstance(part, Name)))

@@ -22,6 +22,7 @@ class Arithmetic(Script):
         super().__init__()
         self._spelled: dict[Integer, str] = {}
         self._residues: dict[tuple[Integer, int, int], str] = {}
+        self._factors: list[tuple[str, str]] = []
         self._declarations.append(_STAND_INS)
 
     def _compare(self, operator: str, left: Integer, right: Integer) -> str:
@@ -79,7 +80,9 @@ class Arithmetic(Script):
         if operator in ("wrap", "unsigned") and 1 << arguments[1] >= modulus:
             return self._residue(arguments[0], low, high)
         if operator in ("+", "-", "*"):
-            whole = self._apply(operator, *[self._residue(each, low, high) for each in arguments])
+            a, b = (self._residue(each, low, high) for each in arguments)
+            whole = self._apply(operator, a, b)
+            self._factors += [(a, b), (b, a)] if operator == "*" else []
         elif operator == "<<":
             factors = self._residue(arguments[0], low, high), self._power(arguments[1])
             whole = self._apply("*", *factors)
@@ -97,6 +100,7 @@ class Arithmetic(Script):
             # Z3 does not see this for itself.
             a, b = (self._residue(each, number.low, number.high) for each in product.arguments)
             self._assume(f"(= (abs (* {a} {b})) (* (abs {a}) (abs {b})))")
+            self._factors += [(f"(abs {a})", f"(abs {b})"), (f"(abs {b})", f"(abs {a})")]
         return self._apply("abs", self._number(number))
 
     def _bounded(self, name: str, number: Integer) -> str:
@@ -121,6 +125,9 @@ class Arithmetic(Script):
             f"(= {dividend} (+ (* {quotient} {divisor}) {remainder}))",
             f"(ite (= {divisor} 0) (= {quotient} 0) (< (- 1) {remainder} {divisor}))",
         )
+        for a, b in self._factors:
+            divides = f"(and (= {dividend} (* {a} {b})) (= {divisor} {b}))"
+            self._assume(f"(=> {divides} (= {remainder} 0))")
         return quotient, remainder
 
     def _log2(self, logarithm: Integer) -> str:

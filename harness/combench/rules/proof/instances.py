@@ -1,41 +1,34 @@
 """A rule at one choice of widths and predicates, as formulas over what its pattern matches."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
+from functools import cached_property
 from itertools import product
-from typing import Any
 
 from combench.ir import opcodes as op
 from combench.ir import predicates
 from combench.rules.formulas import (
-    FALSE,
     TRUE,
     Datum,
-    Formula,
     Truth,
     integer,
     none_of,
     unknown_integer,
     unknown_truth,
 )
-from combench.rules.functions import FACTS, FLAG_TESTS, FUNCTIONS, PREFERENCES, Sort, question
+from combench.rules.functions import FACTS, FLAG_TESTS
 from combench.rules.instructions import FLAGS, FORMS
-from combench.rules.proof.semantics import execute, is_undefined_behaviour
+from combench.rules.proof.scope import Scope, constant
+from combench.rules.proof.semantics import execute
 from combench.rules.syntax import (
     AnyConstant,
-    Apply,
-    Computed,
-    Expression,
     Literal,
-    Name,
-    Number,
     Operation,
-    Poison,
-    Predicate,
     Rule,
     Term,
     Variable,
     applications,
+    predicate_names,
     subterms,
 )
 from combench.rules.typecheck import BOOLEAN, Typing, infer_types
@@ -46,38 +39,6 @@ _EVERYTHING = -1  # as a mask of flags
 _PROVENANCE_BITS = 8  # enough to tell all of a pattern's values apart
 
 
-@dataclass
-class Scope:
-    """What the names in a rule's expressions stand for."""
-
-    values: dict[str, Datum] = field(default_factory=dict)
-    predicates: dict[str, int] = field(default_factory=dict)
-    # Each fact or preference that was asked for.
-    answers: dict[str, Formula] = field(default_factory=dict)
-
-    def evaluate(self, expression: Expression, sort: Sort = Sort.NUMBER) -> Any:
-        match expression:
-            case Number(number):
-                return integer(number)
-            case Predicate(code):
-                return code
-            case Name(name) if name in self.predicates:
-                return self.predicates[name]
-            case Name(name):
-                return self.values[name] if sort is Sort.VALUE else self.values[name].signed
-            case Apply(name, arguments):
-                function = FUNCTIONS[name]
-                given = list(map(self.evaluate, arguments, function.parameters))
-                result = function.z3(*given)
-                if name in FACTS or name in PREFERENCES:
-                    self.answers[question(name, *given)] = result
-                return result
-
-    def holds(self, condition: Expression | None) -> Truth:
-        holds: Truth = TRUE if condition is None else self.evaluate(condition)
-        return holds
-
-
 class Instance:
     def __init__(
         self, rule: Rule, typing: Typing, widths: Mapping[str, int], chosen: Mapping[str, int]
@@ -85,16 +46,16 @@ class Instance:
         self.rule = rule
         self.typing = typing
         self.widths = widths  # by type
-        self.scope = Scope(predicates=dict(chosen))
+        self.scope = Scope(typing, widths, predicates=dict(chosen))
         self.inputs: list[Datum] = []  # the pattern's variables and constants
-        self.of_term: dict[Term, Datum] = {}
         self._observed = _observed_operations(rule)
         self._matches = TRUE
         self.pattern = self._matched(rule.pattern)
-        self.result = self._built(rule.result)
         self.applies = self._matches & self.scope.holds(rule.condition)
-        self.pattern_is_undefined = self._is_undefined(rule.pattern)
-        self.result_is_undefined = self._is_undefined(rule.result)
+
+    @cached_property
+    def result(self) -> Datum:
+        return self.scope.build(self.rule.result)
 
     @property
     def label(self) -> str:
@@ -105,32 +66,25 @@ class Instance:
     def has_no_poison(self) -> Truth:
         return none_of(*[datum.poison for datum in self.inputs])
 
-    def predicate(self, term: Operation) -> int:
-        return 0 if term.predicate is None else int(self.scope.evaluate(term.predicate))
-
-    def _width(self, term: Term) -> int:
-        return self.widths[self.typing.of_term[term]]
-
     def _matched(self, term: Term) -> Datum:
         if isinstance(term, Literal):
-            datum = Datum(integer(term.value).wrap(self._width(term)), self._width(term))
+            datum = constant(integer(term.value), self.scope.width(term), str(term.value))
             self._matches &= is_literal(datum, term.value)
-        else:
-            assert isinstance(term, Variable | AnyConstant | Operation)
-            if term.name not in self.scope.values:
-                self.scope.values[term.name] = self._first_matched(term)
-            datum = self.scope.values[term.name]
-        self.of_term[term] = datum
-        return datum
+            return datum
+        assert isinstance(term, Variable | AnyConstant | Operation)
+        if term.name not in self.scope.values:
+            self.scope.values[term.name] = self._first_matched(term)
+        return self.scope.values[term.name]
 
     def _first_matched(self, term: Variable | AnyConstant | Operation) -> Datum:
         if isinstance(term, Operation):
             return self._matched_operation(term)
-        name, width = term.name, self._width(term)
-        datum = Datum(unknown_integer(name, width), width, name=name)
+        name, width = term.name, self.scope.width(term)
+        datum = constant(unknown_integer(name, width), width, name)
         if isinstance(term, Variable):
             flags = {bit: unknown_truth(f"{word}({name})") for word, bit in FLAGS.items()}
-            datum = replace(datum, poison=unknown_truth(f"poison({name})"), flags=flags)
+            poison = unknown_truth(f"poison({name})")
+            datum = replace(datum, opcode=op.ARGUMENT, poison=poison, flags=flags)
         if self.typing.of_term[term] not in self.typing.integers:
             provenance = unknown_integer(f"provenance({name})", _PROVENANCE_BITS)
             datum = replace(datum, provenance=provenance)
@@ -147,39 +101,13 @@ class Instance:
         # A flag that nothing observes only makes the pattern poison more often, which is easier.
         observed = self._observed.get(term.name, 0) | term.flags
         heeded = {bit: has for bit, has in flags.items() if observed & bit}
-        datum = execute(term.opcode, operands, self._width(term), heeded, self.predicate(term))
+        datum = execute(
+            term.opcode, operands, self.scope.width(term), heeded, self.scope.predicate(term)
+        )
         if observed == _EVERYTHING and op.is_pure_intrinsic(term.opcode):
             out_of_range = unknown_truth(f"poison({term.name})")  # by an attribute of the call
             datum = replace(datum, poison=datum.poison | out_of_range)
         return replace(datum, name=term.name, flags=flags)
-
-    def _built(self, term: Term) -> Datum:
-        width = self._width(term)
-        match term:
-            case Variable(name):
-                datum = self.scope.values[name]
-            case Computed(value):
-                datum = Datum(self.scope.evaluate(value).wrap(width), width)
-            case Poison():
-                datum = Datum(integer(0), width, poison=TRUE)
-            case _:
-                assert isinstance(term, Operation)
-                flags = {bit: TRUE for bit in FLAGS.values() if term.flags & bit}
-                for bit, condition in term.flags_if:
-                    flags[bit] = flags.get(bit, FALSE) | self.scope.holds(condition)
-                operands = [self._built(operand) for operand in term.operands]
-                datum = execute(term.opcode, operands, width, flags, self.predicate(term))
-                datum = replace(datum, flags=flags)
-        self.of_term[term] = datum
-        return datum
-
-    def _is_undefined(self, whole: Term) -> Truth:
-        undefined = FALSE
-        for term in subterms(whole):
-            if isinstance(term, Operation):
-                operands = [self.of_term[operand] for operand in term.operands]
-                undefined |= is_undefined_behaviour(term.opcode, operands)
-        return undefined
 
 
 def is_literal(constant: Datum, number: int) -> Truth:
@@ -190,11 +118,7 @@ def instances(rule: Rule, widths: Sequence[int]) -> Iterator[Instance]:
     """One for each way to give the rule's types these widths, and each of its predicates."""
     typing = infer_types(rule)
     types = [type for type in dict.fromkeys(typing.of_term.values()) if type != BOOLEAN]
-    names = dict.fromkeys(
-        term.predicate.name
-        for term in subterms(rule.pattern)
-        if isinstance(term, Operation) and isinstance(term.predicate, Name)
-    )
+    names = predicate_names(rule)
     count = 0
     for chosen in _width_choices(typing, types, widths, {BOOLEAN: 1}):
         for codes in product(predicates.INTEGER.values(), repeat=len(names)):

@@ -8,8 +8,10 @@ from combench.ir import predicates
 from combench.rules.formulas import TRUE, Datum, Truth, none_of
 from combench.rules.instructions import FLAGS
 from combench.rules.proof.instances import Instance, instances
+from combench.rules.proof.semantics import is_undefined_behaviour
 from combench.rules.proof.solver import Failure, Solution, Solver
 from combench.rules.proof.verdicts import WIDTHS, Counterexample, Status, Verdict
+from combench.rules.proof.writer import show_number
 from combench.rules.syntax import Apply, Expression, Name, Operation, Rule, Term, Variable, subterms
 
 
@@ -47,8 +49,8 @@ def _plainness(instance: Instance) -> list[int]:
 def _failures(instance: Instance) -> Iterator[tuple[str, Truth]]:
     """Each way in which refinement could fail. Many small questions are easier than one."""
     pattern, result = instance.pattern, instance.result
-    runs = instance.applies & none_of(instance.pattern_is_undefined)
-    for undefined in instance.result_is_undefined.parts("or"):
+    runs = instance.applies & none_of(is_undefined_behaviour(pattern))
+    for undefined in is_undefined_behaviour(result).parts("or"):
         yield "only the result has undefined behaviour", runs & undefined
     matters = runs & none_of(pattern.poison)
     for poison in result.poison.parts("or"):
@@ -63,7 +65,8 @@ def _failures(instance: Instance) -> Iterator[tuple[str, Truth]]:
 
 def _counterexample(instance: Instance, cause: str, solution: Solution) -> Counterexample:
     def show(datum: Datum) -> str:
-        return f"i{datum.width} {'poison' if solution[datum.poison] else _number(datum, solution)}"
+        number = show_number(solution[datum.signed], datum.width)
+        return f"i{datum.width} {'poison' if solution[datum.poison] else number}"
 
     given = {datum.name: show(datum) for datum in instance.inputs}
     given |= {
@@ -72,20 +75,15 @@ def _counterexample(instance: Instance, cause: str, solution: Solution) -> Count
     for term in subterms(instance.rule.pattern):
         if isinstance(term, Operation):
             name = f"the {op.NAMES[term.opcode]}" if term.name[0] == "_" else term.name
-            flags = instance.of_term[term].flags
+            flags = instance.scope.values[term.name].flags
             has = [w for w, bit in FLAGS.items() if flags.get(bit, TRUE) is not TRUE]
             given |= {f"{w}({name})": "true" for w in has if solution[flags[FLAGS[w]]]}
     for asked, answer in instance.scope.answers.items():
         found = solution[answer]
-        given[asked] = str(bool(found)).lower() if isinstance(answer, Truth) else str(found)
-    undefined = solution[instance.result_is_undefined]
+        given[asked] = show_number(found, 1) if isinstance(answer, Truth) else str(found)
+    undefined = solution[is_undefined_behaviour(instance.result)]
     result = "undefined behaviour" if undefined else show(instance.result)
     return Counterexample(cause, given, show(instance.pattern), result)
-
-
-def _number(datum: Datum, solution: Solution) -> str:
-    number = solution[datum.signed]
-    return str(bool(number)).lower() if datum.width == 1 else str(number)
 
 
 def repeated_values(rule: Rule) -> tuple[str, ...]:

@@ -2,6 +2,7 @@
 
 import operator
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from functools import reduce
 
 from combench.ir import flags as fl
@@ -67,7 +68,17 @@ def execute(
 ) -> Datum:
     """The result, which has `width` bits."""
     if opcode == op.SELECT:
-        return _select(*operands)
+        result = _select(*operands)
+    else:
+        result = _spreading_poison(opcode, operands, width, flags, predicate)
+    return replace(
+        result, opcode=opcode, operands=tuple(operands), predicate=predicate, flags=flags
+    )
+
+
+def _spreading_poison(
+    opcode: int, operands: Sequence[Datum], width: int, flags: Flags, predicate: int
+) -> Datum:
     if opcode == op.ICMP:
         value = where(_compare(predicate, *operands), -1, 0)
     elif flags.get(fl.DISJOINT) is TRUE:
@@ -82,10 +93,13 @@ def execute(
     return Datum(value.wrap(width), width, poison)
 
 
-def is_undefined_behaviour(opcode: int, operands: Sequence[Datum]) -> Truth:
-    if not op.is_division(opcode):
-        return FALSE
-    a, b = operands
+def is_undefined_behaviour(value: Datum) -> Truth:
+    """Whether it is so to compute `value`, its operands included."""
+    divisions = [each for each in value.tree() if op.is_division(each.opcode)]
+    return any_of(*[_is_bad_division(each.opcode, *each.operands) for each in divisions])
+
+
+def _is_bad_division(opcode: int, a: Datum, b: Datum) -> Truth:
     overflows = (a.poison | _is_signed_min(a)) & b.signed.equals(-1)
     return b.poison | b.signed.equals(0) | (overflows if opcode in (op.SDIV, op.SREM) else FALSE)
 

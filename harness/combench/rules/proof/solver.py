@@ -88,6 +88,14 @@ class Solver:
         ]
         return self._first_answer(formula, topic, methods, remembered=4)
 
+    def guess(self, formula: Truth) -> Answer:
+        """For a question whose answer is welcome but not needed."""
+        methods: list[_Method] = [
+            partial(self._in_bits, _GLANCE),
+            partial(self._in_arithmetic, _GLANCE),
+        ]
+        return self._first_answer(formula, "", methods, remembered=0)
+
     def _first_answer(
         self, formula: Truth, topic: str, methods: list[_Method], remembered: int
     ) -> Answer:
