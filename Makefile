@@ -13,7 +13,7 @@ COMBENCH := $(BIN)/combench
 PIP      := $(BIN)/python -m pip --disable-pip-version-check
 
 .PHONY: bench corpora-table reproduce llvm-builds test lint conformance install wheel clean
-.PHONY: hunt check baseline speed microbench notebooks glossary
+.PHONY: hunt check baseline speed microbench notebooks glossary prove rule-tables
 .DELETE_ON_ERROR:
 
 # Stamps are named by content, since a file's time misses deletions and restored copies.
@@ -101,6 +101,14 @@ microbench: $(PACKAGE) $(DECLARED)-extras
 NOTEBOOKS ?= $(wildcard analysis/*.ipynb)
 notebooks: $(PACKAGE) $(DECLARED)-extras
 	$(BIN)/python analysis/execute.py $(NOTEBOOKS) $(ARGS)
+
+# With RULES=FILE, your own rules in place of the built-in ones.
+prove: $(PACKAGE) $(DECLARED)-extras
+	@$(COMBENCH) rules prove $(RULES) $(ARGS)
+	@$(COMBENCH) rules check $(RULES)
+
+rule-tables: $(PACKAGE)
+	$(BIN)/python -m combench.rulebook.tables docs
 
 glossary: $(PACKAGE)
 	$(BIN)/python -m combench.reports.glossary > docs/columns.md

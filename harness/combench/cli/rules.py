@@ -21,8 +21,10 @@ def list_(files: Files = None) -> None:
     """Show the rules in the order in which they are tried: yours, then the built-in ones."""
     from combench.rulebook.api import entries_with
 
-    for source in dict.fromkeys(entry.source for entry in entries_with(files or ())):
-        print(f"{source.path}:{source.line}: {source.text}")
+    for entry in {entry.name: entry for entry in entries_with(files or ())}.values():
+        source = entry.source
+        renamed = f"  # now {entry.name}" if entry.name.startswith("builtin.") else ""
+        print(f"{source.path}:{source.line}: {source.text}{renamed}")
 
 
 @app.command()

@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from combench.combiner.catalogue import builtin_entries, entries_for
+from combench.combiner.catalogue import builtin_entries, distinct_names, entries_for
 from combench.combiner.options import CombinerOptions, RuleFile
 from combench.combiner.policies.fusion import fused_entries
 from combench.corpus.content import read_user_text
@@ -98,7 +98,7 @@ def _several(names: Sequence[str]) -> Sequence[str]:
 
 
 def _named(entries: list[Entry], names: Sequence[str]) -> list[Entry]:
-    known = [entry.name for entry in entries]
+    known = distinct_names(entries)
     for name in names:
         if name not in known:
             raise InputError(f"there is no rule `{name}`.{suggestion(name, known)}")

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from functools import lru_cache, partial
-from itertools import chain
 from textwrap import indent
 
 from combench.combiner.catalogue import entries_for
@@ -13,11 +12,11 @@ from combench.rules.measure import lowers_measure
 from combench.rules.proof.shadows import shadowed_by
 from combench.rules.proof.solver import Solver
 from combench.rules.proof.witnesses import chain_witnesses, witnesses
-from combench.rules.syntax import Entry, Rule, Source
+from combench.rules.syntax import Entry, Operation, Rule, Source, subterms
 
-# How many choices of widths and predicates give inputs.
-_INSTANCES = 2
+# How many choices of widths and predicates of a user's rule give inputs. A built-in one gives one.
 _OWN_INSTANCES = 50
+_CHAINED_INSTANCES = 3
 
 
 @dataclass(frozen=True)
@@ -105,20 +104,33 @@ def _is_own(rule: Rule, options: CombinerOptions) -> bool:
 
 
 def _examine(options: CombinerOptions, index: int) -> _Findings:
-    """Rules that lower the measure give inputs too, since a cycle may pass through them."""
     rules = [entry for entry in _entries(options) if isinstance(entry, Rule)]
     rule, solver = rules[index], Solver()
-    lowers, is_own = lowers_measure(rule), _is_own(rule, options)
-    inputs = witnesses(rule, solver, most_instances=_OWN_INSTANCES if is_own else _INSTANCES)
-    chained = chain_witnesses(rule, rules, solver) if is_own or not lowers else ()
-    outcomes = [follow(text, options) for text in dict.fromkeys(chain(inputs, chained))]
+    lowers, own = lowers_measure(rule), [each for each in rules if _is_own(each, options)]
+    is_subject = _is_own(rule, options) or not options.rule_files
+    instances = _OWN_INSTANCES if _is_own(rule, options) else 1
+    inputs: list[str] = []
+    # Even a rule that lowers the measure may undo a fold.
+    if is_subject or not lowers:
+        inputs += witnesses(rule, solver, instances)
+    if _is_own(rule, options) or not lowers:
+        inputs += chain_witnesses(rule, rules, solver, min(instances, _CHAINED_INSTANCES))
+    elif _may_feed(rule, own):
+        inputs += chain_witnesses(rule, own, solver, 1)
+    outcomes = [follow(text, options) for text in dict.fromkeys(inputs)]
+    has_rival = is_subject or any(each.pattern.opcode == rule.pattern.opcode for each in own)
     return _Findings(
         lowers,
-        shadowed_by(rule, rules[:index], solver),
+        shadowed_by(rule, rules[:index], solver) if has_rival else [],
         [cycle for _, cycle in outcomes if cycle is not None],
         {name for fired, _ in outcomes for name in fired},
         len(outcomes),
     )
+
+
+def _may_feed(rule: Rule, others: list[Rule]) -> bool:
+    built = {term.opcode for term in subterms(rule.result) if isinstance(term, Operation)}
+    return any(other.pattern.opcode in built for other in others)
 
 
 def _shadow(rule: Rule, by: list[Rule], options: CombinerOptions) -> Shadow:

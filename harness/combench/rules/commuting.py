@@ -21,10 +21,15 @@ from combench.rules.syntax import (
 MAX_COMMUTABLE = 8
 
 
+def check_commutable(rule: Rule) -> None:
+    if sum(_commutes(term) for term in subterms(rule.pattern)) > MAX_COMMUTABLE:
+        raise rule.source.error(
+            f"a pattern may have at most {MAX_COMMUTABLE} commutative instructions"
+        )
+
+
 def commuted_forms(rule: Rule) -> list[Operation]:
     """The pattern as written, then its other orders. A swapped `icmp[p]` has `swapped(p)`."""
-    if sum(_commutes(term) for term in subterms(rule.pattern)) > MAX_COMMUTABLE:
-        raise rule.source.error(f"a pattern may have {MAX_COMMUTABLE} commutative instructions")
     return [form for form in _forms(rule.pattern) if isinstance(form, Operation)]
 
 

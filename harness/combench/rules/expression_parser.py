@@ -65,6 +65,7 @@ class ExpressionParser:
     def __init__(self, source: Source, sorts: dict[str, Sort]) -> None:
         self._source = source
         self._sorts = sorts  # of the names that the pattern binds
+        self._parsed: dict[ast.expr, Expression] = {}
 
     def parse(self, node: ast.expr, wanted: Sort) -> Expression:
         expression = self._parse(node)
@@ -88,6 +89,12 @@ class ExpressionParser:
                 return FUNCTIONS[function].result
 
     def _parse(self, node: ast.expr) -> Expression:
+        """Some nodes are asked for twice, which would double the work at each level."""
+        if node not in self._parsed:
+            self._parsed[node] = self._translate(node)
+        return self._parsed[node]
+
+    def _translate(self, node: ast.expr) -> Expression:
         if (number := literal(node)) is not None:
             return Number(number)
         match node:

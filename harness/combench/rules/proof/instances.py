@@ -17,7 +17,7 @@ from combench.rules.formulas import (
     unknown_truth,
 )
 from combench.rules.functions import FACTS, FLAG_TESTS
-from combench.rules.instructions import FLAGS, FORMS
+from combench.rules.instructions import FLAGS, FORMS, WITH_POISON_SWITCH
 from combench.rules.proof.scope import Scope, constant
 from combench.rules.proof.semantics import execute
 from combench.rules.syntax import (
@@ -49,6 +49,11 @@ class Instance:
         self.scope = Scope(typing, widths, predicates=dict(chosen))
         self.inputs: list[Datum] = []  # the pattern's variables and constants
         self._observed = _observed_operations(rule)
+        self._switches = {
+            getattr(term.operands[1], "name", "")
+            for term in subterms(rule.pattern)
+            if isinstance(term, Operation) and term.opcode in WITH_POISON_SWITCH
+        }
         self._matches = TRUE
         self.pattern = self._matched(rule.pattern)
         self.applies = self._matches & self.scope.holds(rule.condition)
@@ -81,7 +86,7 @@ class Instance:
             return self._matched_operation(term)
         name, width = term.name, self.scope.width(term)
         datum = constant(unknown_integer(name, width), width, name)
-        if isinstance(term, Variable):
+        if isinstance(term, Variable) and term.name not in self._switches:
             flags = {bit: unknown_truth(f"{word}({name})") for word, bit in FLAGS.items()}
             poison = unknown_truth(f"poison({name})")
             datum = replace(datum, opcode=op.ARGUMENT, poison=poison, flags=flags)

@@ -36,7 +36,10 @@ def shadowed_by(rule: Rule, earlier: Sequence[Rule], solver: Solver) -> list[Rul
 def _gets_past(case: tuple[Truth, dict[Rule, Truth]], rules: list[Rule], solver: Solver) -> bool:
     applies, passes = case
     reached = all_of(applies, *[passes[rule] for rule in rules if rule in passes])
-    return solver.solve(reached, "shadows") is not Failure.NO_SOLUTION
+    answer = solver.guess(reached)
+    if answer is Failure.GAVE_UP:
+        answer = solver.solve(reached)
+    return answer is not Failure.NO_SOLUTION
 
 
 def _known_of_uses(instance: Instance) -> Truth:

@@ -90,11 +90,10 @@ class Solver:
 
     def guess(self, formula: Truth) -> Answer:
         """For a question whose answer is welcome but not needed."""
-        methods: list[_Method] = [
-            partial(self._in_bits, _GLANCE),
-            partial(self._in_arithmetic, _GLANCE),
-        ]
-        return self._first_answer(formula, "", methods, remembered=0)
+        if formula is FALSE:
+            return Failure.NO_SOLUTION
+        # The plain solver starts several times faster.
+        return self._ask(z3.SimpleSolver(ctx=self._context), BitVectors(), _GLANCE, formula)
 
     def _first_answer(
         self, formula: Truth, topic: str, methods: list[_Method], remembered: int

@@ -4,46 +4,46 @@ from collections.abc import Iterator, Sequence
 from itertools import combinations, islice
 
 from combench.ir import opcodes as op
-from combench.rules.formulas import FALSE, TRUE, Integer, Truth, all_of, none_of
+from combench.rules.formulas import TRUE, Truth, all_of, none_of
 from combench.rules.functions import FACTS
 from combench.rules.proof.instances import Instance, instances
 from combench.rules.proof.matches import has_one_use, matches
 from combench.rules.proof.semantics import is_undefined_behaviour
 from combench.rules.proof.solver import Solution, Solver
-from combench.rules.proof.verdicts import WIDTHS
 from combench.rules.proof.writer import Writer
 from combench.rules.syntax import Operation, Rule, applications, subterms
 
 _CHAIN_LENGTH = 4
-_CHAINS = 40
+_CHAINS = 12
+_COMMONEST_FIRST = (32, 64, 8, 1, 16)
 
 
-def witnesses(rule: Rule, solver: Solver, *, most_instances: int) -> Iterator[str]:
+def witnesses(rule: Rule, solver: Solver, most_instances: int) -> Iterator[str]:
     """Modules with constants of several kinds, more flags and fewer, and more uses and fewer."""
-    fitting = (each for each in _commonest_first(rule) if _solve(solver, each, TRUE))
-    for instance in islice(fitting, most_instances):
+    for instance in islice(_that_can_fire(rule, solver), most_instances):
         for wish in _wishes(instance):
             if solution := _solve(solver, instance, wish):
                 yield from _modules(instance, solution)
 
 
-def chain_witnesses(rule: Rule, others: Sequence[Rule], solver: Solver) -> Iterator[str]:
-    """Modules on which other rules go on from the rule's result, however narrow the conditions."""
-    for instance in islice((i for i in _commonest_first(rule) if _solve(solver, i, TRUE)), 3):
+def chain_witnesses(
+    rule: Rule, others: Sequence[Rule], solver: Solver, most_instances: int
+) -> Iterator[str]:
+    """Modules on which `others` go on from the rule's result, however narrow the conditions."""
+    for instance in islice(_that_can_fire(rule, solver), most_instances):
         chains = [(instance.result, TRUE, 1)]
         for result, condition, length in islice(chains, _CHAINS):
             for match in (m for v in result.tree() for o in others for m in matches(o, v)):
-                if solution := _solve(solver, instance, both := condition & match.condition):
+                both = condition & match.condition
+                plain = _solve(solver, instance, both & _is_telling(instance))
+                if solution := plain or _solve(solver, instance, both):
                     yield from _modules(instance, solution)
                     if length < _CHAIN_LENGTH:
                         chains.append((match.scope.build(match.rule.result), both, length + 1))
 
 
-def _commonest_first(rule: Rule) -> list[Instance]:
-    """By width as real code has them, and then one for each predicate."""
-    rarity = {32: 0, 64: 1, 8: 2, 1: 3, 16: 4}
-    found = [instance for instance in instances(rule, WIDTHS) if instance.applies is not FALSE]
-    return sorted(found, key=lambda instance: sum(rarity[w] for w in instance.widths.values()))
+def _that_can_fire(rule: Rule, solver: Solver) -> Iterator[Instance]:
+    return (each for each in instances(rule, _COMMONEST_FIRST) if _solve(solver, each, TRUE))
 
 
 def _solve(solver: Solver, instance: Instance, wish: Truth) -> Solution | None:
@@ -64,18 +64,20 @@ def _wishes(instance: Instance) -> list[Truth]:
         all_of(differ, *small, none_of(*powers)),
         all_of(differ, *small, *powers),
         all_of(differ, *[(number < -2) & (number > -24) for number in numbers]),
-        none_of(*[_is_trivial(number) for number in numbers]),
+        _is_telling(instance),
         TRUE,
     ]
     flags = [
         has for each in instance.pattern.tree() if each.operands for has in each.flags.values()
     ]
-    flagged = all_of(*flags) & kinds[3]
+    flagged = all_of(*flags) & _is_telling(instance)
     return list(dict.fromkeys([*kinds, flagged]))
 
 
-def _is_trivial(number: Integer) -> Truth:
-    return (number >= -1) & (number <= 1)
+def _is_telling(instance: Instance) -> Truth:
+    """No constant is one that simpler rules would take first."""
+    numbers = [each.signed for each in instance.inputs if each.opcode == op.INT]
+    return all_of(*[(number < -1) | (number > 1) for number in numbers])
 
 
 def _modules(instance: Instance, solution: Solution) -> Iterator[str]:

@@ -3,7 +3,7 @@
 Rules refine, but an e-graph takes each rewrite both ways, so what it finds needs a proof.
 """
 
-from combench.rules.formulas import TRUE, Datum, any_of, integer, unknown_integer, unknown_truth
+from combench.rules.formulas import TRUE, Datum, integer, unknown_integer, unknown_truth
 from combench.rules.instructions import FLAGS
 from combench.rules.proof.semantics import execute, is_undefined_behaviour
 from combench.rules.proof.solver import Failure, Solver
@@ -15,11 +15,8 @@ def is_proved(original: Term, replacement: Term) -> bool:
     for part in [*original.parts(), *replacement.parts()]:
         if part not in data:
             data[part] = _datum(part, [data[operand] for operand in part.operands])
-    was_undefined, is_undefined = (
-        any_of(*[is_undefined_behaviour(p.opcode, [data[o] for o in p.operands]) for p in parts])
-        for parts in (original.parts(), replacement.parts())
-    )
     old, new = data[original], data[replacement]
+    was_undefined, is_undefined = map(is_undefined_behaviour, (old, new))
     failures = [
         is_undefined,
         ~old.poison & new.poison,
