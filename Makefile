@@ -107,8 +107,8 @@ prove: $(PACKAGE) $(DECLARED)-extras
 	@$(COMBENCH) rules prove $(RULES) $(ARGS)
 	@$(COMBENCH) rules check $(RULES)
 
-rule-tables: $(PACKAGE)
-	$(BIN)/python -m combench.rulebook.tables docs
+rule-tables: $(DECLARED)-base
+	PYTHONPATH=harness $(BIN)/python -m combench.rulebook.tables docs
 
 glossary: $(PACKAGE)
 	$(BIN)/python -m combench.reports.glossary > docs/columns.md

@@ -9,7 +9,7 @@ TIMES_EIGHT = "define i32 @f(i32 %x) {\n  %y = mul i32 %x, 8\n  ret i32 %y\n}"
 
 
 def fired(combined):
-    return {rule.name: rule.fired for rule in combined.rules if rule.fired}
+    return {name: fired for name, _, fired in combined.rules if fired}
 
 
 def test_a_users_rule_comes_before_the_built_in_ones(rule_file):

@@ -14,9 +14,9 @@ from combench.rules.proof.solver import Solver
 from combench.rules.proof.witnesses import chain_witnesses, witnesses
 from combench.rules.syntax import Entry, Operation, Rule, Source, subterms
 
-# How many choices of widths and predicates of a user's rule give inputs. A built-in one gives one.
+# How many choices of widths and predicates give inputs: for a user's rule, and for a suspect.
 _OWN_INSTANCES = 50
-_CHAINED_INSTANCES = 3
+_SUSPECT_INSTANCES = 3
 
 
 @dataclass(frozen=True)
@@ -107,14 +107,15 @@ def _examine(options: CombinerOptions, index: int) -> _Findings:
     rules = [entry for entry in _entries(options) if isinstance(entry, Rule)]
     rule, solver = rules[index], Solver()
     lowers, own = lowers_measure(rule), [each for each in rules if _is_own(each, options)]
-    is_subject = _is_own(rule, options) or not options.rule_files
-    instances = _OWN_INSTANCES if _is_own(rule, options) else 1
+    is_own = _is_own(rule, options)
+    is_subject = is_own or not options.rule_files
+    instances = _OWN_INSTANCES if is_own else 1 if lowers else _SUSPECT_INSTANCES
     inputs: list[str] = []
     # Even a rule that lowers the measure may undo a fold.
     if is_subject or not lowers:
         inputs += witnesses(rule, solver, instances)
-    if _is_own(rule, options) or not lowers:
-        inputs += chain_witnesses(rule, rules, solver, min(instances, _CHAINED_INSTANCES))
+    if is_own or not lowers:
+        inputs += chain_witnesses(rule, rules, solver, _SUSPECT_INSTANCES if is_own else 1)
     elif _may_feed(rule, own):
         inputs += chain_witnesses(rule, own, solver, 1)
     outcomes = [follow(text, options) for text in dict.fromkeys(inputs)]

@@ -11,6 +11,7 @@ from combench.rules.proof.solver import Solution
 
 # Some rewrites ask which widths are native.
 _LAYOUT = 'target datalayout = "e-n8:16:32:64"'
+_PURE = "attributes #0 = { nounwind speculatable willreturn memory(none) }"
 
 
 class Writer:
@@ -37,7 +38,8 @@ class Writer:
                 lines.append(f"  {self._call('void', f'use.i{value.width}', [value])}")
         header = f"define i{root.width} @f({', '.join(arguments)}) {{"
         function = "\n".join([header, *lines, f"  ret {self._typed(root)}", "}"])
-        return "\n\n".join([_LAYOUT, function, *self._declarations]) + "\n"
+        attributes = [_PURE] if any(each.endswith("#0") for each in self._declarations) else []
+        return "\n\n".join([_LAYOUT, function, *self._declarations, *attributes]) + "\n"
 
     def _promises(self, argument: Datum) -> str:
         width = argument.width
@@ -64,7 +66,8 @@ class Writer:
 
     def _call(self, type: str, callee: str, operands: Sequence[Datum]) -> str:
         parameters = ", ".join(f"i{operand.width}" for operand in operands)
-        self._declarations[f"declare {type} @{callee}({parameters})"] = None
+        is_pure = callee.startswith("llvm.")
+        self._declarations[f"declare {type} @{callee}({parameters}){' #0' * is_pure}"] = None
         return f"call {type} @{callee}({', '.join(map(self._typed, operands))})"
 
     def _typed(self, value: Datum) -> str:
