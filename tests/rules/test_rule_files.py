@@ -34,7 +34,7 @@ def test_a_file_from_windows_reads_the_same(rule_file):
     [
         ("add(x, 0) -> x", "name: pattern -> result"),
         ("r: add(x, 0 -> x", "cannot read"),
-        ("r: ad(x, 0) -> x", "Did you mean `add`"),
+        ("r: addd(x, 0) -> x", "Did you mean `add`"),
         ("r: add(x) -> x", "takes 2 operand"),
         ("r: add(x, 0) -> y", "`y` does not appear"),
         ("r: and.nsw(x, 0) -> x", "no flag `nsw`"),

@@ -61,8 +61,10 @@ def widths_of(opcode, width):
     return operands, 1 if opcode == op.ICMP else width
 
 
-def samples(widths):
+def samples(name, widths):
     """All inputs of a small width, and edges and random ones of a large."""
+    if name in ("sdiv", "srem") and widths == [1, 1]:
+        return [(0, 0), (-1, 0), (0, -1)]  # -1 / -1 overflows, which LLVM may fold to anything
     if sum(widths) <= 9:
         return list(product(*[range(-1 << w - 1, 1 << w - 1) for w in widths]))
     draw = random.Random(0)
@@ -103,7 +105,7 @@ INSTRUCTIONS += [("icmp", code) for code in predicates.INTEGER.values()]
 @pytest.mark.parametrize(("name", "predicate"), INSTRUCTIONS)
 def test_values_and_poison_are_llvms(name, predicate, width):
     shape = (op.BY_NAME[name], *widths_of(op.BY_NAME[name], width), predicate)
-    inputs = samples(shape[1])
+    inputs = samples(name, shape[1])
     expected = fold([spell(*shape, numbers) for numbers in inputs], shape[2])
     for numbers, wanted in zip(inputs, expected, strict=True):
         assert differs(*run(*shape, map(integer, numbers)), wanted) is FALSE, numbers
@@ -125,7 +127,7 @@ def test_values_and_poison_are_llvms(name, predicate, width):
 def test_a_flag_makes_poison_just_where_its_promise_is_broken(name, flag, width):
     widths, result = widths_of(op.BY_NAME[name], width)
     shape = (op.BY_NAME[name], widths, result, predicates.EQ if name == "icmp" else 0)
-    inputs = samples(widths)
+    inputs = samples(name, widths)
 
     def filled(numbers):
         given = {"T": f"i{widths[0]}", "U": f"i{result}", "A": numbers[0], "B": numbers[-1]}
