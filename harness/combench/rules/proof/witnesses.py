@@ -55,7 +55,7 @@ def _solve(solver: Solver, instance: Instance, wish: Truth) -> Solution | None:
 
 
 def _wishes(instance: Instance) -> list[Truth]:
-    constants = [each for each in instance.inputs if each.opcode == op.INT]
+    constants = _wide_constants(instance)
     numbers = [each.signed for each in constants]
     differ = none_of(*[a.equals(b) for a, b in combinations(numbers, 2)])
     small = [(number > 2) & (number < 24) for number in numbers]
@@ -76,8 +76,11 @@ def _wishes(instance: Instance) -> list[Truth]:
 
 def _is_telling(instance: Instance) -> Truth:
     """No constant is one that simpler rules would take first."""
-    numbers = [each.signed for each in instance.inputs if each.opcode == op.INT]
-    return all_of(*[(number < -1) | (number > 1) for number in numbers])
+    return all_of(*[(each.signed < -1) | (each.signed > 1) for each in _wide_constants(instance)])
+
+
+def _wide_constants(instance: Instance) -> list[Datum]:
+    return [each for each in instance.inputs if each.opcode == op.INT and each.width > 1]
 
 
 def _modules(instance: Instance, solution: Solution) -> Iterator[str]:
