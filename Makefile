@@ -99,7 +99,7 @@ microbench: $(PACKAGE) $(DECLARED)-extras
 
 # A CORPUS on make's command line reaches the notebooks through the environment.
 NOTEBOOKS ?= $(wildcard analysis/*.ipynb)
-notebooks: $(PACKAGE) $(DECLARED)-extras
+notebooks: $(PACKAGE) $(DECLARED)-extras $(if $(CONDA),llvm-builds)
 	$(BIN)/python analysis/execute.py $(NOTEBOOKS) $(ARGS)
 
 # With RULES=FILE, your own rules in place of the built-in ones.

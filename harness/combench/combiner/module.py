@@ -56,7 +56,6 @@ def combine_module(
             if emit:
                 pieces += [text[copied : definition.start], print_function(function)]
                 copied = definition.end
-            function.dismantle()
             _collect_if_due()
     if emit:
         pieces += [text[copied:], *[f"{line}\n" for line in module.added_declarations]]
@@ -66,11 +65,13 @@ def combine_module(
 
 
 def functions_of(module: Module) -> Iterator[tuple[Definition, Function]]:
-    """Reads them one at a time. As in LLVM, `optnone` functions are passed over."""
+    """Each lasts until the next is read. As in LLVM, `optnone` functions are passed over."""
     reader = FunctionReader(module)
     for definition in module.definitions:
         if "optnone" not in module.symbol(definition.symbol_name).behaviour.names:
-            yield definition, reader.read(definition)
+            function = reader.read(definition)
+            yield definition, function
+            function.dismantle()
 
 
 @contextmanager

@@ -7,6 +7,7 @@ from combench.studies.differences import difference
 from combench.studies.equality.study import saturation
 from combench.studies.folding import folding
 from combench.studies.motion import motion
+from combench.studies.timings import timings
 
 __all__ = [
     "chains",
@@ -15,5 +16,6 @@ __all__ = [
     "folding",
     "motion",
     "saturation",
+    "timings",
     "with_assumes",
 ]

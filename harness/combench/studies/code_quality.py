@@ -27,6 +27,8 @@ if TYPE_CHECKING:
     import pandas as pd
 
 _FUNCTION = re.compile(r"# -- Begin function (.*?)\n(.*?)# -- End function", re.DOTALL)
+# Comments and the numbers of attributes and metadata depend on the other functions.
+_NAME = re.compile(r"%(?P<local>[\w.]+)|^(?P<label>[\w.]+):| *;.*|[#!]\d+", re.MULTILINE)
 # With LLVM's comments on, which are all that tell a spill from any other store.
 _MACHINE_COUNTS = {
     "machine_instructions": re.compile(r"^\t[a-z]", re.MULTILINE),
@@ -39,8 +41,8 @@ _MACHINE_COUNTS = {
 def code_quality(
     inputs: Inputs, policies: Policies = None, stages: Sequence[str] = (), *, x86: bool = False
 ) -> pd.DataFrame:
-    """For each `function`: `instructions`, `peak_live_values`, and `operations`, a digest that is
-    the same for code that differs only in order, names and flags.
+    """For each `function`: `visits`, `instructions`, `peak_live_values`, and two digests. `code`
+    ignores only names, and `operations` ignores order, operands and flags too.
 
     With `x86`, also `machine_instructions`, `moves` between registers, `spills` and `reloads`, as
     LLVM's code generator leaves them at `-O2`. They are null for another target's module.
@@ -49,12 +51,16 @@ def code_quality(
 
 
 def _measure(module: Module, options: CombinerOptions, *, x86: bool) -> list[Row]:
-    combined = combine_module(module.text, options, Limits()).text
-    text = printed_text(combined.encode())
+    combined = combine_module(module.text, options, Limits())
+    text = printed_text(combined.text.encode())
     bodies = dict(_FUNCTION.findall(_assembly(text))) if x86 else {}
     rows: list[Row] = []
-    for _, function in functions_of(Module(text)):
+    for (at, function), execution in zip(
+        functions_of(Module(text)), combined.executions, strict=True
+    ):
         row = _of_function(function)
+        row["visits"] = sum(sweep.visits or 0 for sweep in execution.iterations)
+        row["code"] = _digest(_without_names(text[at.start : at.end]))
         if x86:
             body = bodies.get(function.name)
             row |= {
@@ -75,8 +81,22 @@ def _of_function(function: Function) -> Row:
         "function": function.name,
         "instructions": len(function.instructions()),
         "peak_live_values": Liveness(order).peak(values),
-        "operations": sha256(repr(sorted(operations.items())).encode()).hexdigest()[:16],
+        "operations": _digest(repr(sorted(operations.items()))),
     }
+
+
+def _without_names(definition: str) -> str:
+    numbers: dict[str, int] = {}
+
+    def renamed(match: re.Match[str]) -> str:
+        name = match["local"] or match["label"]
+        return "" if name is None else str(numbers.setdefault(name, len(numbers)))
+
+    return _NAME.sub(renamed, definition)
+
+
+def _digest(text: str) -> str:
+    return sha256(text.encode()).hexdigest()[:16]
 
 
 def _assembly(text: str) -> str:

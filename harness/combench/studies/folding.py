@@ -16,8 +16,8 @@ if TYPE_CHECKING:
 
 
 def folding(inputs: Inputs, policies: Policies = None) -> pd.DataFrame:
-    """For each module: `useful_at_SITE`, the calls that gave something simpler, and
-    `expressions_folded`, how often any site worked through a constant expression."""
+    """For each module: `calls_at_SITE`, `useful_at_SITE` for those that gave something simpler,
+    and `expressions_folded`, how often any site worked through a constant expression."""
     return tabulate(_measure, inputs, policies)
 
 
@@ -26,7 +26,11 @@ def _measure(module: Module, options: CombinerOptions) -> list[Row]:
     folder = combiner.rewriter.folder
     if not isinstance(folder, CountingFolder):
         combiner.rewriter.folder = folder = CountingFolder(module)
-    for _, function in functions_of(module):
-        combiner.combine(function)
-    names = ["useful_at_instruction", "useful_at_operand", "useful_at_visit", "expressions_folded"]
-    return [{name: getattr(folder, name) for name in names}]
+    sweeps = [
+        sweep for _, each in functions_of(module) for sweep in combiner.combine(each).iterations
+    ]
+    row: Row = {"expressions_folded": folder.expressions_folded}
+    for site in ("instruction", "operand", "visit"):
+        row[f"calls_at_{site}"] = sum(getattr(s, f"const_fold_{site}_calls") for s in sweeps)
+        row[f"useful_at_{site}"] = getattr(folder, f"useful_at_{site}")
+    return [row]

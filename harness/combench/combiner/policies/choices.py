@@ -6,8 +6,8 @@ from typing import Final
 from combench.errors import InputError
 from combench.facts.known_bits import DEFAULT_DEPTH
 
-# A query that looks this far down a chain of shared values already takes many seconds.
-MAX_DEPTH: Final = 24
+# Among shared values a query's time can double with each level. Past this, real code hangs.
+MAX_DEPTH: Final = 64
 
 # The first value of each is the default, and is what LLVM 22 does.
 CHOICES: Final = {

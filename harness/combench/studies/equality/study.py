@@ -37,7 +37,7 @@ def saturation(
     node_limit: int = NODE_LIMIT,
     rules: Sequence[str | os.PathLike[str]] = (),
 ) -> pd.DataFrame:
-    """A row for each distinct expression of each module. docs/policies.md lists the columns."""
+    """A row for each distinct expression of each module. docs/experiments.md lists the columns."""
     for package in ("egglog", "z3"):
         if find_spec(package) is None:
             raise InputError(f"saturation needs {package}. Install combench's `saturate` extra.")
