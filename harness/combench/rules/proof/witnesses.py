@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from itertools import combinations, islice
 
 from combench.ir import opcodes as op
-from combench.rules.formulas import TRUE, Truth, all_of, none_of
+from combench.rules.formulas import TRUE, Datum, Truth, all_of, none_of
 from combench.rules.functions import FACTS
 from combench.rules.proof.instances import Instance, instances
 from combench.rules.proof.matches import has_one_use, matches
