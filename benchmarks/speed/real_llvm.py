@@ -56,8 +56,8 @@ def stripped(setting: Setting) -> Iterator[Result]:
 def trace(setting: Setting) -> Iterator[Result]:
     """The trace is stopped at the target. Its CPU time counts, since other rows run beside it."""
     ours = probe_times(setting).whole_run
-    # A second to spare, since the kernel counts in ticks.
-    limit = int(TRACE_TARGET * ours) + 2
+    # With a little to spare, since the kernel enforces it by sampling.
+    limit = int(1.02 * TRACE_TARGET * ours) + 2
     with tethered([sys.executable, "-c", TRACE, setting.sqlite]) as process:
         resource.prlimit(process.pid, resource.RLIMIT_CPU, (limit, limit))
         _, status, usage = os.wait4(process.pid, 0)
