@@ -1,6 +1,6 @@
 """Why one function takes the iterations that it does."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from combench.diagnose.causes import LateChange, late_changes
 from combench.diagnose.extraction import without_debug_info
@@ -8,9 +8,10 @@ from combench.diagnose.history import History
 from combench.diagnose.listing import Listing, diff
 from combench.diagnose.llvm_stepper import LlvmStepper
 from combench.diagnose.loops import repeats_since
+from combench.diagnose.parsed import definition_of
 from combench.diagnose.python_stepper import PythonStepper
 from combench.diagnose.steps import Change, Stepper
-from combench.diagnose.subject import Subject, label_of
+from combench.diagnose.subject import Subject, label_of, limits_of
 from combench.diagnose.symptom import observer
 from combench.drivers.llvm import LlvmDriver
 from combench.drivers.opt import OptDriver
@@ -24,6 +25,8 @@ from combench.records.measures import StopReason
 # Past this, a function that never settles has shown its pattern.
 _ITERATIONS_SHOWN_WITHOUT_FIXPOINT = 5
 _LAST_CHANGES = 6
+# Following a combiner prints each instruction several times, and must not pass for a hang.
+_SECONDS_PER_MB = 500
 
 
 @dataclass(frozen=True)
@@ -63,7 +66,7 @@ class Explanation:
 
 def explain_subject(subject: Subject) -> Explanation:
     module = Module(subject.text)
-    own = next(each for each in module.definitions if each.name == subject.function)
+    own = definition_of(module, subject.function)
     if "optnone" in module.symbol(own.symbol_name).behaviour.names:
         raise InputError(f"{subject.function!r} is optnone, so no combiner touches it.")
     if isinstance(subject.driver, OptDriver):
@@ -86,12 +89,12 @@ def _blank(subject: Subject, reason: StopReason, count: int) -> Explanation:
 def _from_inside(subject: Subject, driver: PythonDriver | LlvmDriver) -> Explanation:
     # Debug information changes no fold, and would slow each experiment.
     text = stepping.ordered_text(without_debug_info(subject.text).encode())
+    limits = limits_of(driver)
+    limits = replace(limits, timeout=max(limits.timeout, _SECONDS_PER_MB * len(text) / 1e6))
     stepper: Stepper
     if isinstance(driver, PythonDriver):
-        limits = driver.limits
         stepper = PythonStepper(text, subject.function, driver.options, limits)
     else:
-        limits = driver.plan.limits
         stepper = LlvmStepper(text, subject.function, limits.timeout)
     history = History(stepper, text, subject.function, limits.fail_after)
     explanation = _blank(subject, history.stop_reason, len(history.sweeps))

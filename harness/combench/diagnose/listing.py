@@ -10,6 +10,7 @@ from difflib import SequenceMatcher
 from functools import cached_property
 from typing import NamedTuple
 
+from combench.diagnose.parsed import definition_of
 from combench.ir.cursor import NAME
 from combench.ir.module import Module
 
@@ -81,7 +82,7 @@ class Listing:
 
     @staticmethod
     def of(module: str, function: str) -> "Listing":
-        found = next(each for each in Module(module).definitions if each.name == function)
+        found = definition_of(Module(module), function)
         return Listing(module[found.start : found.end])
 
     def __len__(self) -> int:

@@ -7,17 +7,14 @@ from combench.diagnose.steps import Moment, Sweep
 from combench.diagnose.visit_order import visit_order
 from combench.llvm import stepping
 from combench.llvm.trace import Kind, read_trace
-from combench.llvm.watch import describe_death, patience
+from combench.llvm.watch import describe_death
 from combench.records.measures import StopReason
-
-# Tracing prints each instruction several times.
-_TRACE_SLOWDOWN = 50
 
 
 class LlvmStepper:
     def __init__(self, text: str, function: str, timeout: float) -> None:
         self._function = function
-        self._timeout = max(timeout, _TRACE_SLOWDOWN * (patience(len(text)) - patience(0)))
+        self._timeout = timeout
         # The module at the start of each iteration.
         self._starts = [text]
 

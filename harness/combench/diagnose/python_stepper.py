@@ -8,9 +8,9 @@ from combench.combiner.listener import Listener, joined
 from combench.combiner.module import make_combiner
 from combench.combiner.options import CombinerOptions
 from combench.diagnose.listing import tidy
+from combench.diagnose.parsed import ParsedFunction
 from combench.diagnose.steps import Moment, Sweep
-from combench.diagnose.visit_order import read_function
-from combench.ir.printer import print_function, print_instruction
+from combench.ir.printer import print_instruction
 from combench.ir.values import Function, Instruction, Value
 from combench.records.limits import Limits
 from combench.records.measures import Execution, StopReason
@@ -20,13 +20,12 @@ class _Enough(Exception):  # noqa: N818, since it is no error
     """Leaves the combiner in the middle of a sweep."""
 
 
-class _Trial:
+class _Trial(ParsedFunction):
     """A fresh copy of the function, and a combiner for it."""
 
     def __init__(self, text: str, name: str, options: CombinerOptions, limits: Limits) -> None:
-        self._module, self.function = read_function(text, name)
-        self._definition = next(each for each in self._module.definitions if each.name == name)
-        self.combiner = make_combiner(self._module, options, limits)
+        super().__init__(text, name)
+        self.combiner = make_combiner(self.module, options, limits)
 
     def run(self, listener: Listener) -> Execution | None:
         rewriter = self.combiner.rewriter
@@ -34,13 +33,6 @@ class _Trial:
         with suppress(_Enough):
             return self.combiner.combine(self.function)
         return None
-
-    @property
-    def text(self) -> str:
-        module, span = self._module, self._definition
-        added = "".join(f"{line}\n" for line in module.added_declarations)
-        printed = print_function(self.function)
-        return module.text[: span.start] + printed + module.text[span.end :] + added
 
 
 class PythonStepper:

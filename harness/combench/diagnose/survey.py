@@ -10,7 +10,8 @@ import pandas as pd
 from combench.diagnose.explanation import Explanation, explain_subject
 from combench.diagnose.listing import opcode_of
 from combench.diagnose.relations import Relation
-from combench.diagnose.selection import Batch, Choice, batches_of, executions_of, subjects_of
+from combench.diagnose.revisit import Batch, batches_of, subjects_of
+from combench.diagnose.selection import Choice, executions_of
 from combench.diagnose.steps import Change
 from combench.diagnose.subject import Subject
 from combench.processes.child import ChildDiedError
@@ -114,7 +115,7 @@ def survey(run: Run, choice: Choice, limit: int | None, jobs: int | None) -> Sur
     if limit and late["part"].value_counts().max() > limit:
         notes.append(f"This is a sample of {limit:,} for each driver, of {len(late):,} in all.")
         late = late.sample(frac=1, random_state=0).groupby("part").head(limit).sort_index()
-    batches = batches_of(run, late, choice)
+    batches = batches_of(run, late, choice.inputs, choice.settings)
     results: dict[int, list[dict[str, Any]]] = {}
     with LocalPool(jobs) as pool:
         extracted = run_all(pool, [partial(_subjects, batch) for batch in batches], "Extracting")

@@ -6,8 +6,8 @@ from contextlib import closing, contextmanager
 from typing import NamedTuple
 
 from combench.combiner.module import make_combiner
+from combench.diagnose.parsed import ParsedFunction
 from combench.diagnose.subject import AnyDriver
-from combench.diagnose.visit_order import read_function
 from combench.drivers.python import PythonDriver
 from combench.records.measures import Execution, Measurement, StopReason
 
@@ -58,8 +58,9 @@ def iterations_of(driver: AnyDriver, text: str, function: str) -> int | None:
 
 def _in_python(driver: PythonDriver, text: str, name: str) -> Symptom:
     try:
-        module, function = read_function(text, name)
-        return _of(make_combiner(module, driver.options, driver.limits).combine(function))
+        parsed = ParsedFunction(text, name)
+        combiner = make_combiner(parsed.module, driver.options, driver.limits)
+        return _of(combiner.combine(parsed.function))
     except Exception as error:
         return Symptom(StopReason.CRASH, crash=re.sub(r"[%@][-\w$.]+", "_", repr(error)))
 

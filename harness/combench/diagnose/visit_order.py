@@ -3,23 +3,14 @@
 from functools import lru_cache
 
 from combench.combiner.dead_code import is_decided, only_live_successor
-from combench.diagnose.extraction import without_use_order
+from combench.diagnose.parsed import ParsedFunction
 from combench.facts.dominators import analyse_blocks
-from combench.ir.module import Module
-from combench.ir.reader import FunctionReader
-from combench.ir.values import Function
-
-
-def read_function(text: str, name: str) -> tuple[Module, Function]:
-    module = Module(without_use_order(text))
-    definition = next(each for each in module.definitions if each.name == name)
-    return module, FunctionReader(module).read(definition)
 
 
 @lru_cache(maxsize=4)
 def visit_order(text: str, name: str) -> list[int]:
     """Places in the listing of a function that prepare has nothing left to do on."""
-    _, function = read_function(text, name)
+    function = ParsedFunction(text, name).function
     places = {instruction: index for index, instruction in enumerate(function.instructions())}
     live = {function.blocks[0]}
     order = []

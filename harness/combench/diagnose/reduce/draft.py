@@ -3,10 +3,9 @@
 import re
 from itertools import count
 
-from combench.diagnose.visit_order import read_function
+from combench.diagnose.parsed import ParsedFunction
 from combench.ir import constants
 from combench.ir import opcodes as op
-from combench.ir.printer import print_function
 from combench.ir.shapes import OPERAND_HOLE
 from combench.ir.values import Block, Instruction, Value
 
@@ -15,12 +14,13 @@ OBSERVER = "@combench.use"
 _HEADER_TOKEN = re.compile(r'"[^"]*"|[()\[\]{}<>,]')
 
 
-class Draft:
+class Draft(ParsedFunction):
     def __init__(self, text: str, name: str) -> None:
-        self._module, self.function = read_function(text, name)
-        self._span = next(each for each in self._module.definitions if each.name == name)
+        super().__init__(text, name)
         header = self.function.header
-        start = header.index(f"@{self._span.symbol_name}(") + len(self._span.symbol_name) + 2
+        start = (
+            header.index(f"@{self.definition.symbol_name}(") + len(self.definition.symbol_name) + 2
+        )
         parameters, self._tail = _split_parameters(header[start:])
         self._lead = header[:start]
         self._is_variadic = "..." in parameters
@@ -32,10 +32,7 @@ class Draft:
     def text(self) -> str:
         parameters = [*self.parameters.values(), *["..."] * self._is_variadic]
         self.function.header = self._lead + ", ".join(parameters) + self._tail
-        module, span = self._module, self._span
-        added = "".join(f"{line}\n" for line in module.added_declarations)
-        printed = print_function(self.function)
-        return module.text[: span.start] + printed + module.text[span.end :] + added
+        return super().text
 
     def new_argument(self, like: Value) -> Value:
         argument = Value(op.ARGUMENT, like.type, next(self._free_names))
@@ -44,8 +41,8 @@ class Draft:
 
     def observe(self, values: list[Value], before: Instruction) -> None:
         """Keep `values` in use, by a call that tells nothing about them."""
-        self._module.declare(OBSERVER[1:], f"declare void {OBSERVER}(...)", "")
-        call = Instruction(op.OPAQUE, self._module.types.void, values, before.block)
+        self.module.declare(OBSERVER[1:], f"declare void {OBSERVER}(...)", "")
+        call = Instruction(op.OPAQUE, self.module.types.void, values, before.block)
         holes = ", ".join(f"{value.type.text} {OPERAND_HOLE}" for value in values)
         call.detail = f"call void (...) {OBSERVER}({holes})"
         call.insert_before(before)
@@ -86,13 +83,13 @@ class Draft:
         self.function.blocks = [block for block in self.function.blocks if block in reached]
 
     def _jump(self, block: Block, target: Block) -> Instruction:
-        jump = Instruction(op.BR, self._module.types.void, [], block)
+        jump = Instruction(op.BR, self.module.types.void, [], block)
         jump.blocks = [target]
         return jump
 
     def _return(self, block: Block) -> Instruction:
-        void = self._module.types.void
-        result = self._module.symbol(self._span.symbol_name).return_type or void
+        void = self.module.types.void
+        result = self.module.symbol(self.definition.symbol_name).return_type or void
         return Instruction(op.RET, void, [] if result is void else [constants.zero(result)], block)
 
 

@@ -7,7 +7,7 @@ from functools import partial
 from typing import Any
 
 from combench.llvm.plan import Plan
-from combench.llvm.probe.attach import attach, frida_errors, read_source
+from combench.llvm.probe.attach import ProbeError, attach, frida_errors, read_source
 from combench.llvm.probe.log import ProbeLog
 from combench.llvm.probe.symbols import FOLDS, PATTERNS, VISITS, Symbols
 from combench.llvm.recovery import Exclusion, recover
@@ -17,6 +17,8 @@ from combench.records.measures import Execution, Failure, Iteration, Measurement
 _LARGEST_CAP = 2**31 - 1
 # Counting is slower, and must not time out on a function that timing got through.
 _COUNTING_SLOWDOWN = 3
+# On a busy machine frida's handshake can time out, which must not pass for a finding.
+_ATTACH_RETRIES = 2
 
 
 @dataclass(frozen=True)
@@ -80,6 +82,14 @@ class ProbeMeter:
         return attempt
 
     def _start(self, first_byte: bytes) -> tuple[LlvmProcess, Any]:
+        for _ in range(_ATTACH_RETRIES):
+            try:
+                return self._start_once(first_byte)
+            except ProbeError:
+                self.close()
+        return self._start_once(first_byte)
+
+    def _start_once(self, first_byte: bytes) -> tuple[LlvmProcess, Any]:
         process = self._resources.enter_context(start_process(self._program.command))
         agent = attach(process, first_byte)
         with frida_errors():
