@@ -15,9 +15,11 @@ from typing import NamedTuple, NoReturn
 
 import llvmlite.binding as llvm
 
+from combench.errors import InputError
 from combench.llvm.calls import call_llvm
-from combench.llvm.modules import parse_module
+from combench.llvm.modules import parse_module, printed_text
 from combench.llvm.passes import combine_function, target_machine
+from combench.processes.child import ChildDiedError
 
 _KEEP_USE_ORDER = ("-preserve-ll-uselistorder",)
 _NO_VISIT = str(2**62)
@@ -36,7 +38,15 @@ class Outcome(NamedTuple):
 
 def ordered_text(module: bytes) -> str:
     """The module as LLVM prints it, with `uselistorder` directives."""
-    return call_llvm(partial(_print, module), options=_KEEP_USE_ORDER)
+    return call_llvm(partial(printed_text, module), options=_KEEP_USE_ORDER)
+
+
+def text_if_valid(text: str) -> str | None:
+    """The module as LLVM prints it, without such directives."""
+    try:
+        return call_llvm(partial(_print_if_valid, text))
+    except ChildDiedError:
+        return None
 
 
 def with_names(text: str, function: str, value: str, block: str) -> str:
@@ -59,9 +69,12 @@ def iterate(
 # The rest runs in the child.
 
 
-def _print(content: bytes) -> str:
-    with parse_module(content) as module:
-        return str(module)
+def _print_if_valid(text: str) -> str | None:
+    """Raising would cost the child its life, and a reduction makes many invalid attempts."""
+    try:
+        return printed_text(text.encode())
+    except InputError:
+        return None
 
 
 def _name(text: str, function: str, value_prefix: str, block_prefix: str) -> str:

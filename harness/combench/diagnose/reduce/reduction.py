@@ -2,7 +2,6 @@
 
 import re
 from dataclasses import dataclass, replace
-from functools import partial
 from pathlib import Path
 
 from tqdm import tqdm
@@ -17,9 +16,7 @@ from combench.diagnose.symptom import Symptom, observer
 from combench.drivers.opt import OptDriver
 from combench.errors import InputError
 from combench.llvm import pass_manager
-from combench.llvm.calls import call_llvm
-from combench.llvm.modules import printed_text
-from combench.processes.child import ChildDiedError
+from combench.llvm.stepping import text_if_valid
 from combench.progress import note, progress
 from combench.records.measures import StopReason
 
@@ -126,15 +123,4 @@ def _printed(driver: AnyDriver, text: str) -> str | None:
     if isinstance(driver, OptDriver):
         result = driver.opt.run(["-S"], text.encode())
         return None if result.returncode else result.stdout.decode(errors="replace")
-    try:
-        return call_llvm(partial(_printed_in_child, text))
-    except ChildDiedError:
-        return None
-
-
-def _printed_in_child(text: str) -> str | None:
-    """An error would cost the child its life, and invalid attempts are common."""
-    try:
-        return printed_text(text.encode())
-    except InputError:
-        return None
+    return text_if_valid(text)
