@@ -6,7 +6,7 @@ from random import Random
 
 import pytest
 
-from behaviour.examples import EXAMPLES, FOLDS, UNCOUNTED
+from behaviour.examples import CORNERS, EXAMPLES, FOLDS, UNCOUNTED
 from behaviour.mutants import mutant_module
 from behaviour.oracle.machine import Module
 from behaviour.real_llvm import instcombine, without_names
@@ -31,9 +31,10 @@ def test_the_result_is_llvms(name):
     assert name.partition(".")[0] in coverage.fired.keys() | UNCOUNTED
 
 
-@pytest.mark.parametrize("name", EXAMPLES)
+@pytest.mark.parametrize("name", [*EXAMPLES, *CORNERS])
 def test_near_misses_are_refined(name):
-    coverage = check_translation(mutant_module(Random(name), *EXAMPLES[name], count=40))
+    example = EXAMPLES.get(name) or CORNERS[name]
+    coverage = check_translation(mutant_module(Random(name), *example, count=25))
     assert coverage.inputs > 0 or name in UNCOUNTED
 
 

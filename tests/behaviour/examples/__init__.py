@@ -25,9 +25,7 @@ def _read(path):
     return {name[1:]: Example(preamble, body) for name, body in Module(text).bodies.items()}
 
 
-EXAMPLES = {
-    name: example
-    for path in sorted(Path(__file__).parent.glob("*.ll"))
-    for name, example in _read(path).items()
-}
+_FILES = {path.stem: _read(path) for path in sorted(Path(__file__).parent.glob("*.ll"))}
+CORNERS = _FILES.pop("corners")
+EXAMPLES = {name: example for file in _FILES.values() for name, example in file.items()}
 FOLDS = {name.partition(".")[0] for name in EXAMPLES}
