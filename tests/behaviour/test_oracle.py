@@ -8,7 +8,7 @@ from behaviour.translation import Coverage, check_modules, printed
 
 
 def test_it_accepts_what_real_instcombine_does():
-    """Too much poison would refuse the flags that LLVM adds, and too little the folds they allow."""
+    """Too much poison would refuse the flags that LLVM adds, and too little its folds."""
     before, coverage = printed(random_module(range(200), small=True)), Coverage()
     check_modules(before, instcombine(before), coverage)
     assert coverage.functions > 120

@@ -450,7 +450,7 @@ define i1 @compare_two_extended(float %x, float %y) {
   %r = fcmp ult double %a, %b
   ret i1 %r
 }
-define i8 @field_of_a_constant() {
-  %r = extractvalue { i8, [2 x i8] } { i8 1, [2 x i8] [i8 2, i8 3] }, 1, 0
-  ret i8 %r
+define i4 @field_of_a_constant() {
+  %r = extractvalue { i8, [2 x i4] } { i8 1, [2 x i4] [i4 2, i4 3] }, 1, 0
+  ret i4 %r
 }

@@ -31,7 +31,11 @@ define void @touch(ptr %p) {
 
 def random_module(seeds, small=False):
     """A function `@f<seed>` for each seed. A `small` one has few enough inputs to try them all."""
-    examples, functions, declarations = [*EXAMPLES.values(), *CORNERS.values()], [], {"declare i64 @strlen(ptr)"}
+    examples, functions, declarations = (
+        [*EXAMPLES.values(), *CORNERS.values()],
+        [],
+        {"declare i64 @strlen(ptr)"},
+    )
     for seed in seeds:
         writer = Statements(Random(seed), small)
         functions.append(writer.function(f"@f{seed}", examples[seed % len(examples)]))
