@@ -3,9 +3,11 @@ import pytest
 import combench
 from combench.combiner.options import CombinerOptions, RuleFile
 from combench.drivers.filter import read_as_printed
+from combench.ir import opcodes as op
 from combench.ir.module import Module
 from combench.rulebook.cycles import follow
-from combench.rules.measure import lowers_measure
+from combench.rules.instructions import FORMS
+from combench.rules.measure import COSTS, lowers_measure
 from combench.rules.parser import parse_rules
 from combench.rules.proof.shadows import shadowed_by
 from combench.rules.proof.solver import Solver
@@ -58,6 +60,10 @@ def test_the_measure(rule, text, lowers):
 def test_shadows(rule, first, second, shadows):
     earlier = [rule(first)]
     assert shadowed_by(rule(second), earlier, Solver()) == (earlier if shadows else [])
+
+
+def test_every_instruction_has_a_cost():
+    assert {name.partition(".")[0] for name in COSTS} == {op.NAMES[opcode] for opcode in FORMS}
 
 
 def test_rules_can_shadow_together(rule):

@@ -152,10 +152,7 @@ class Integer(Formula):
         return integer(width - 1) - self.log2(width)
 
     def trailing_zeros(self, width: int) -> Integer:
-        count = integer(width)
-        for position in reversed(range(width)):
-            count = where(self.bit(position).equals(0), count, position)
-        return count
+        return where(self.unsigned(width).equals(0), width, (self & -self).log2(width))
 
     def as_choice(self) -> tuple[Truth, Integer, Integer]:
         """The condition and the two arms of an `if`, `abs`, `min` or `max`."""
@@ -168,9 +165,6 @@ class Integer(Formula):
             case "max":
                 return a < b, b, a
         return a, self.arguments[1], b
-
-    def bit(self, position: int) -> Integer:
-        return (self >> position).unsigned(1)
 
 
 Operand = Integer | int

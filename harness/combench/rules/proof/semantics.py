@@ -56,7 +56,7 @@ _VALUES: dict[int, Callable[..., Integer]] = {
     op.ABS: lambda a, _: abs(a.signed),
     op.CTLZ: lambda a, _: a.signed.leading_zeros(a.width),
     op.CTTZ: lambda a, _: a.signed.trailing_zeros(a.width),
-    op.CTPOP: lambda a: reduce(operator.add, map(a.signed.bit, range(a.width))),
+    op.CTPOP: lambda a: _count_ones(a.signed, range(a.width)),
     op.BSWAP: lambda a: _swap_bytes(a),
     op.FSHL: lambda a, b, n: _joined(a, b) >> integer(a.width) - _rotation(n),
     op.FSHR: lambda a, b, n: _joined(a, b) >> _rotation(n),
@@ -174,6 +174,12 @@ def _rotation(count: Datum) -> Integer:
     if width > 1 and width.bit_count() == 1:
         return count.signed.unsigned(width.bit_length() - 1)
     return count.unsigned.remainder(integer(width))
+
+
+def _count_ones(number: Integer, positions: range) -> Integer:
+    if (half := len(positions) // 2) == 0:
+        return (number >> positions[0]).unsigned(1)
+    return _count_ones(number, positions[:half]) + _count_ones(number, positions[half:])
 
 
 def _swap_bytes(a: Datum) -> Integer:

@@ -36,7 +36,7 @@ except ImportError:
 # A million steps take 0.1 to 1 s.
 _GLANCE = 300_000
 _STUDY = 5_000_000
-_LAST_RESORT = 60_000_000
+_LAST_RESORT = 20_000_000
 # For the few places where Z3 counts no steps.
 _BACKSTOP_SECONDS = 300
 

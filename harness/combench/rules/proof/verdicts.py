@@ -44,7 +44,7 @@ class Verdict:
         if self.counterexample is not None:
             details += str(self.counterexample).splitlines()
         if self.status is Status.CANNOT_FIRE:
-            details.append("no input of these widths meets both its pattern and its condition")
+            details.append("no input of these widths meets its pattern and condition: see --width")
         details += [f"unproved at {widths}: the solver gave up" for widths in self.unproved_at]
         if self.status is Status.PROVED:
             details += [
