@@ -77,8 +77,13 @@ FORMAT    ?= text
 measure_counts = $(COMBENCH) run $$name --out results/check/$$name $(ARGS) >/dev/null \
 	|| [ $$? = 1 ] || exit 2
 
-check: $(PACKAGE)
-	@status=0; for name in $(BASELINES); do $(measure_counts); \
+# Make ends with status 2 whatever failed, except that as a question it passes on a recipe's 1.
+ifeq ($(MAKECMDGOALS),check)
+MAKEFLAGS += --question
+endif
+check:
+	+@MAKEFLAGS= $(MAKE) --silent $(PACKAGE) >&2
+	+@status=0; for name in $(BASELINES); do $(measure_counts); \
 		$(COMBENCH) compare results/baselines/$$name results/check/$$name --exact \
 		--format $(FORMAT) || status=$$?; echo; done; exit $$status
 
