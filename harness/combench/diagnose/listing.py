@@ -19,8 +19,8 @@ LOCAL = re.compile(rf"%{NAME}")
 TEMPORARY = "t."
 
 _CONTINUATION = re.compile(r"\n(?: {4,}(?=[^# ])|  (?=]))")
-# Each printing numbers attribute groups and metadata anew.
-_NUMBERING = re.compile(r", !dbg !\d+| #\d+| !\d+| <0x\w+>")
+# Each printing numbers attribute groups and metadata anew. Strings match, to be kept.
+_NUMBERING = re.compile(r'("[^"]*")|, !dbg !\d+| #\d+| !\d+| <0x\w+>')
 _TEMPORARY = re.compile(rf"%(?:{re.escape(TEMPORARY)})?\d+(?![-\w$.])|<badref>")
 _RESULT = re.compile(rf"(%{NAME}|<badref>) = ")
 _LABEL = re.compile(rf"({NAME}):")
@@ -29,7 +29,7 @@ _OPCODE = re.compile(r"(?:(?:must|no)?tail )?(\w+)")
 
 def tidy(instruction: str) -> str:
     """One line, without the numbers that mean nothing outside one printing."""
-    return _NUMBERING.sub("", _CONTINUATION.sub(" ", instruction)).strip()
+    return _NUMBERING.sub(r"\1", _CONTINUATION.sub(" ", instruction)).strip()
 
 
 def key_of(instruction: str) -> str:

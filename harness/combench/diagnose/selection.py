@@ -47,7 +47,7 @@ class Choice:
 
 def subject_of(source: Source, function: str, choice: Choice) -> Subject:
     """Of several executions of `function`, the one that failed or else took most iterations."""
-    if not _is_run(source) and choice.stage is None:
+    if not _is_run(source) and choice.stage is None and choice.module is None:
         settings = _own_settings(choice)
         driver, *others = cast(list[AnyDriver], select_drivers(settings))
         if others:
