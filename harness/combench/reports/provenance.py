@@ -7,7 +7,7 @@ from combench.reports.parts import Part
 from combench.runs.stored import Run
 
 # These say what to measure, and the drivers' details and the table already show that.
-_SELECTIONS = ("inputs", "drivers")
+_SELECTIONS = ("inputs", "drivers", "policies", "rules", "disable_rules")
 
 
 def run_facts(run: Run) -> dict[str, str]:
