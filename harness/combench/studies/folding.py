@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from combench.combiner.module import functions_of, make_combiner
@@ -15,10 +16,10 @@ if TYPE_CHECKING:
     import pandas as pd
 
 
-def folding(inputs: Inputs, policies: Policies = None) -> pd.DataFrame:
+def folding(inputs: Inputs, policies: Policies = None, stages: Sequence[str] = ()) -> pd.DataFrame:
     """For each module: `calls_at_SITE`, `useful_at_SITE` for those that gave something simpler,
     and `expressions_folded`, how often any site worked through a constant expression."""
-    return tabulate(_measure, inputs, policies)
+    return tabulate(_measure, inputs, policies, stages)
 
 
 def _measure(module: Module, options: CombinerOptions) -> list[Row]:

@@ -29,8 +29,8 @@ def timings(
     repeat: int = 3,
     rules: Sequence[str | os.PathLike[str]] = (),
 ) -> pd.DataFrame:
-    """For each `function` and `repeat`: `cpu_seconds`, `visits`, `rewrites`, and each site's
-    `const_fold_SITE_seconds`, which are by the clock."""
+    """For each `function` and `repeat`: `cpu_seconds`, `visits`, `rewrites`, the `instructions`
+    left, and each site's `const_fold_SITE_seconds`, which are by the clock."""
     return tabulate(partial(_measure, repeat=repeat), inputs, policies, stages, rules)
 
 
@@ -41,10 +41,11 @@ def _measure(module: Module, options: CombinerOptions, *, repeat: int) -> list[R
         for _, function in functions_of(module):
             gc.disable()
             started = process_time()
-            sweeps = combiner.combine(function).iterations
+            execution = combiner.combine(function)
             row: Row = {"cpu_seconds": process_time() - started}
             gc.enable()
+            row["instructions"] = execution.instructions_after
             for name in ("visits", "rewrites", *_SITES):
-                row[name] = sum(getattr(sweep, name) for sweep in sweeps)
+                row[name] = sum(getattr(sweep, name) for sweep in execution.iterations)
             rows.append({"function": function.name, "repeat": number, **row})
     return rows
