@@ -19,13 +19,15 @@ def run_natively(text, inputs):
     engine = _compile(_with_entry_points(text, module, inputs))
     arguments, shown = (mmap.mmap(-1, _SLOT * _MAX_SHOWN) for _ in range(2))
     cursor = ctypes.c_uint64.from_address(engine.get_global_value_address("cursor"))
+    fresh_memory = {BUFFER: BUFFER_CONTENT, **_variables(module, engine)}
     results = {}
     for name, rows in inputs.items():
         entry = ctypes.CFUNCTYPE(None, ctypes.c_void_p)(engine.get_function_address(f"run.{name}"))
         results[name] = []
         for row in rows:
             arguments[: _SLOT * len(row)] = packed(row)
-            ctypes.memmove(BUFFER, BUFFER_CONTENT, len(BUFFER_CONTENT))
+            for address, content in fresh_memory.items():
+                ctypes.memmove(address, content, len(content))
             cursor.value = _address(shown)
             entry(_address(arguments))
             count = cursor.value - _address(shown)
@@ -51,6 +53,16 @@ def packed(values):
         return b"".join(lane.to_bytes(16, "little") for lane in lanes)
 
     return b"".join(slot(value).ljust(_SLOT, b"\0") for value in values)
+
+
+def _variables(module, engine):
+    """The first content of each global that a function can change, by its address."""
+    sizes = {
+        engine.get_global_value_address(name[1:]): syntax.size(syntax.typed(rest)[0])
+        for name, (kind, rest) in module.globals.items()
+        if kind == "global"
+    }
+    return {address: ctypes.string_at(address, size) for address, size in sizes.items()}
 
 
 def _address(memory):

@@ -12,6 +12,10 @@ from combench.combiner.options import CombinerOptions, RuleFile
 def test_machine_code_does_the_same():
     coverage = check_random_functions(CombinerOptions(), range(800))
     assert coverage.functions > 500
+    # Its surroundings can keep a rare fold from firing for many seeds.
+    for start in range(800, 4000, 400):
+        if FOLDS - coverage.fired.keys() != UNCOUNTED:
+            check_random_functions(CombinerOptions(), range(start, start + 400), coverage)
     assert FOLDS - coverage.fired.keys() == UNCOUNTED
 
 
