@@ -7,14 +7,16 @@ from functools import partial
 import llvmlite.binding as llvm
 
 from combench.drivers.protocol import Shard, Snapshot
-from combench.drivers.real import Meter, cached_symbols, probe_notes, whole_module
+from combench.drivers.real import cached_symbols, probe_notes
 from combench.llvm.calls import LLVM_VERSION, call_llvm
 from combench.llvm.passes import text_after_iterations
 from combench.llvm.plan import Plan
 from combench.llvm.probe.meter import ProbeMeter, Program
 from combench.llvm.probe.server import library_folder, server_command
 from combench.llvm.probe.symbols import Symbols
+from combench.processes.spares import Spares
 from combench.records.manifest import DriverEntry
+from combench.records.measures import Measurement
 
 _SLOW_BUILD = (
     "llvmlite's LLVM is built with assertions, so its times are about twice a release build's."
@@ -37,9 +39,9 @@ class LlvmDriver:
         return DriverEntry(driver="llvm", variant="", details=details)
 
     def shards(self, snapshot: Snapshot) -> Iterator[Shard]:
-        return whole_module(self, snapshot)
+        yield partial(self._measure, snapshot.path.read_bytes())
 
-    def meter(self) -> Meter:
+    def meter(self) -> ProbeMeter:
         program = _program(pipeline=self.plan.passes is not None)
         program = replace(program, command=(*program.command, *self.options))
         return ProbeMeter(program, _symbols(), self.plan)
@@ -47,6 +49,13 @@ class LlvmDriver:
     def ir_after(self, module: bytes, iterations: int) -> str:
         task = partial(text_after_iterations, module, iterations)
         return call_llvm(task, timeout=self.plan.limits.timeout)
+
+    def _measure(self, module: bytes) -> Measurement:
+        with _meters.borrow(self) as meter:
+            return meter.measure(module)
+
+
+_meters = Spares(LlvmDriver.meter)
 
 
 def _program(*, pipeline: bool) -> Program:

@@ -3,10 +3,11 @@
 import subprocess
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
 from combench.drivers.protocol import Shard, Snapshot
-from combench.drivers.real import Meter, cached_symbols, probe_notes, whole_module
+from combench.drivers.real import Meter, cached_symbols, measure_once, probe_notes
 from combench.errors import InputError
 from combench.llvm import known_answer, pass_manager
 from combench.llvm.formats import is_bitcode, producer_major
@@ -55,7 +56,7 @@ class OptDriver:
             self._read_any(corpus, sorted(modules, key=lambda path: path.stat().st_size))
 
     def shards(self, snapshot: Snapshot) -> Iterator[Shard]:
-        return whole_module(self, snapshot)
+        yield partial(measure_once, self, snapshot.path.read_bytes())
 
     def meter(self) -> Meter:
         if self.obstacle:

@@ -1,13 +1,11 @@
 """What the two drivers of real LLVM have in common."""
 
-from collections.abc import Iterator
 from contextlib import closing
-from functools import partial
 from pathlib import Path
 from typing import Protocol
 
 from combench.corpus.cache import cache_root
-from combench.drivers.protocol import Driver, Shard, Snapshot
+from combench.drivers.protocol import Driver
 from combench.llvm.probe.meter import Program
 from combench.llvm.probe.symbols import C_API, FOLDS, VISITS, Symbols
 from combench.llvm.probe.trust import trusted_symbols
@@ -25,6 +23,8 @@ class Meter(Protocol):
 
 
 class RealDriver(Driver, Protocol):
+    """A module is one shard, since what InstCombine does to one function can show in the next."""
+
     def meter(self) -> Meter: ...
 
     def ir_after(self, module: bytes, iterations: int) -> str:
@@ -38,11 +38,6 @@ class RealDriver(Driver, Protocol):
 def measure_once(driver: RealDriver, module: bytes) -> Measurement:
     with closing(driver.meter()) as meter:
         return meter.measure(module)
-
-
-def whole_module(driver: RealDriver, snapshot: Snapshot) -> Iterator[Shard]:
-    """One shard, since what InstCombine does to one function can show in the next."""
-    yield partial(measure_once, driver, snapshot.path.read_bytes())
 
 
 def cached_symbols(program: Program, origin: Path) -> Symbols:

@@ -1,25 +1,18 @@
 """Calls llvmlite in a child process."""
 
-import atexit
-import time
-from collections import deque
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager
 from functools import partial
 from typing import TypeVar
 
 import llvmlite.binding as llvm
 
 from combench.processes.child import Child
+from combench.processes.spares import Spares
 
 T = TypeVar("T")
 
 LLVM_VERSION = ".".join(map(str, llvm.llvm_version_info))
-
-# Quick calls share a child, since starting one would dwarf them. After a slow call the child is
-# ended, which gives its memory back.
-_QUICK_SECONDS = 1.0
-_idle: dict[tuple[str, ...], deque[Child]] = {}
 
 
 def call_llvm(
@@ -33,21 +26,9 @@ def call_llvm(
         return child.call(task, timeout)
 
 
-@contextmanager
-def borrow_llvm(options: Sequence[str] = ()) -> Iterator[Child]:
+def borrow_llvm(options: Sequence[str] = ()) -> AbstractContextManager[Child]:
     """A child for several calls in a row. Others may have used it before."""
-    idle = _idle.setdefault(tuple(options), deque())
-    child = _take(idle) or start_llvm(options)
-    started = time.monotonic()
-    try:
-        yield child
-    except BaseException:
-        child.close()
-        raise
-    if time.monotonic() - started < _QUICK_SECONDS:
-        idle.append(child)
-    else:
-        child.close()
+    return _children.borrow(tuple(options))
 
 
 def start_llvm(options: Sequence[str] = ()) -> Child:
@@ -61,19 +42,7 @@ def start_llvm(options: Sequence[str] = ()) -> Child:
     return child
 
 
-@atexit.register
-def close_idle_children() -> None:
-    for idle in _idle.values():
-        while child := _take(idle):
-            child.close()
-
-
-def _take(idle: deque[Child]) -> Child | None:
-    with suppress(IndexError):
-        while not (child := idle.pop()).is_alive:
-            child.close()
-        return child
-    return None
+_children: Spares[tuple[str, ...], Child] = Spares(start_llvm)
 
 
 def configure_llvm(options: Sequence[str]) -> None:

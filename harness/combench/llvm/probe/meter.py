@@ -41,6 +41,10 @@ class ProbeMeter:
         self._resources = ExitStack()
         self._running: tuple[LlvmProcess, Any] | None = None
 
+    @property
+    def is_alive(self) -> bool:
+        return self._running is not None and self._running[0].popen.poll() is None
+
     def measure(self, module: bytes) -> Measurement:
         recovery = recover(partial(self._attempt, module))
         shortfall = []
