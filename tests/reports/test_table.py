@@ -96,7 +96,7 @@ def test_the_summary_has_histogram_agreement_costliest_and_caveats(two_drivers):
     rows = [line.replace("#", "").split() for line in summarize(two_drivers).splitlines()]
     assert ["4", "1", "0"] in rows
     assert ["python", "llvm", "3", "66.67%", "100.00%", "100.00%"] in rows
-    costliest = rows.index(["foo::bar()", "10", "4", "2,000.00", "3", "3.00"])
+    costliest = rows.index(["foo::bar()", "10", "1", "4", "2,000.00", "3", "3.00"])
     assert [row[0] for row in rows[costliest + 1 : costliest + 3]] == ["g", "f"]
     assert ["python,", "llvm:", "Built", "with", "assertions."] in rows
 

@@ -89,7 +89,11 @@ def _costliest_sections(run: Run) -> list[Section]:
     timed = [label for label, rows in costs.items() if rows["seconds"].notna().any()]
     leader = (timed or list(costs))[0]
     top = costs[leader].head(COSTLIEST)
-    fields = {**PLACE, "instructions": Field("Instructions", COUNT)}
+    fields = {
+        **PLACE,
+        "instructions": Field("Instructions", COUNT),
+        "executions": Field("Executions", COUNT),
+    }
     for label, rows in costs.items():
         same = rows.reindex(top.index)
         prefix = f"{label} " if len(parts) > 1 else ""
