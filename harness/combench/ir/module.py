@@ -16,6 +16,7 @@ _GLOBAL_NAME: Final = re.compile(rf'(?:[^@"]|"[^"]*")*@({NAME})')
 _DEFINED_NAME: Final = re.compile(rf"[%@!]{NAME}")
 _ALIGNMENT: Final = re.compile(r", align (\d+)")
 _ESCAPE: Final = re.compile(rb"\\(\\|[0-9A-Fa-f]{2})")
+_INTERPOSING_FLAG: Final = '!{i32 1, !"SemanticInterposition", i32 1}'
 
 
 def unescape(quoted: str) -> bytes:
@@ -55,6 +56,7 @@ class Module:
         self._groups: dict[str, str] = {}
         self._behaviours: dict[str, Behaviour] = {"": ANY_BEHAVIOUR}
         self._index()
+        self._allows_interposing = _INTERPOSING_FLAG in self.nodes.texts.values()
 
     def _index(self) -> None:
         text, start = self.text, 0
@@ -100,6 +102,7 @@ class Module:
                 self._read_signature(found, Cursor(line))
             elif line:
                 self._read_variable(found, Cursor(line))
+            found.needs_local_binding = self._allows_interposing
         return found
 
     def parameter_names(self, name: str) -> list[str]:
@@ -143,6 +146,8 @@ class Module:
                 if cursor.token.startswith("%"):
                     names.append(cursor.take())
                 cursor.accept(",")
+        if cursor.token == "unnamed_addr":
+            symbol.keywords.append(cursor.token)
         while cursor.token and not cursor.token.startswith("#"):
             cursor.take()
         symbol.behaviour = self.behaviour(cursor.token)

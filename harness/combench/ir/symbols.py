@@ -10,12 +10,15 @@ from combench.ir.types import Type
 
 # The linker may choose another definition over one with such a linkage.
 _INTERPOSABLE: Final = ("weak", "linkonce", "common", "extern_weak")
+_BOUND_LOCALLY: Final = ("dso_local", "internal", "private", "hidden", "protected")
 
 
 class Symbol:
     def __init__(self, name: str) -> None:
         self.name = name  # as printed, without the `@`
         self.keywords: list[str] = []
+        # Under `-fsemantic-interposition`, the loader may replace whatever is not bound locally.
+        self.needs_local_binding = False
         self.alignment = 1
         # Of a variable:
         self.value_type: Type | None = None
@@ -32,6 +35,8 @@ class Symbol:
         return self.value_type is not None or self.return_type is not None
 
     def is_interposable(self) -> bool:
+        if self.needs_local_binding and not any(word in _BOUND_LOCALLY for word in self.keywords):
+            return True
         return any(keyword in _INTERPOSABLE for keyword in self.keywords)
 
     def may_be_null(self) -> bool:
