@@ -1,5 +1,7 @@
 """Where a fold must hold back for a reason that the oracle cannot see, LLVM shows how far."""
 
+import re
+
 import pytest
 
 from behaviour.oracle.machine import Module
@@ -45,3 +47,52 @@ def test_a_constant_that_may_be_interposed_is_not_read(keyword, interposing):
         !llvm.module.flags = !{{!0}}
         !0 = !{{i32 1, !"SemanticInterposition", i32 {interposing}}}"""
     assert ours(text) == llvms(text)
+
+
+@pytest.mark.parametrize(
+    "triple",
+    [
+        "x86_64-unknown-linux-gnu",
+        "armv7-unknown-linux-musleabihf",
+        "aarch64-unknown-linux-android21",
+        "x86_64-unknown-freebsd13",
+        "arm64-apple-macosx14",
+        "nvptx64-nvidia-cuda",
+        "amdgcn-amd-amdhsa",
+    ],
+)
+def test_only_the_targets_own_library_is_known(triple):
+    text = f"""
+        target triple = "{triple}"
+        declare i32 @memcmp(ptr, ptr, i64)
+        declare i32 @strcmp(ptr, ptr)
+        define i1 @f(ptr %p, ptr %q, i64 %n) {{
+          %same = call i32 @strcmp(ptr %p, ptr %p)
+          %order = call i32 @memcmp(ptr %p, ptr %q, i64 %n)
+          %r = icmp eq i32 %order, %same
+          ret i1 %r
+        }}"""
+    assert re.findall(r"@\w+", ours(text)) == re.findall(r"@\w+", llvms(text))
+
+
+@pytest.mark.parametrize("volatile", ["false", "true"])
+@pytest.mark.parametrize("call", ["memset.p0.i64(ptr %p, i8 0", "memcpy.p0.p0.i64(ptr %p, ptr %q"])
+def test_a_volatile_block_may_lie_at_null(call, volatile):
+    text = f"""
+        define void @f(ptr %p, ptr align 8 %q) {{
+          call void @llvm.{call}, i64 16, i1 {volatile})
+          ret void
+        }}"""
+    assert ours(text) == llvms(text)
+
+
+@pytest.mark.parametrize(("alignment", "size"), [("%n", 32), (16, "%n"), (3, 6), (16, 8), (16, 32)])
+def test_an_aligned_allocation_may_have_to_fail(alignment, size):
+    text = f"""
+        declare ptr @aligned_alloc(i64, i64) allockind("alloc,aligned") "alloc-family"="malloc"
+        define i1 @f(i64 %n) {{
+          %p = call ptr @aligned_alloc(i64 {alignment}, i64 {size})
+          %r = icmp eq ptr %p, null
+          ret i1 %r
+        }}"""
+    assert ("ret i1 false" in ours(text)) == ("ret i1 false" in llvms(text))

@@ -2,7 +2,9 @@
 
 from typing import Final
 
+from combench.ir import opcodes as op
 from combench.ir import types
+from combench.ir.integers import is_power_of_two
 from combench.ir.values import Instruction, Value
 
 _NEW: Final = ("_Znwm", "_Znam", "_ZnwmRKSt9nothrow_t", "_ZnamRKSt9nothrow_t")
@@ -36,6 +38,18 @@ def allocates(instruction: Instruction) -> bool:
     if call is None or not call.may_manage_memory or instruction.type.kind != types.POINTER:
         return False
     return "alloc" in _allocation_kinds(instruction) or library_name(instruction) in _NEW
+
+
+def may_have_to_fail(allocation: Instruction) -> bool:
+    """`aligned_alloc` gives null unless its size is a multiple of a valid alignment."""
+    call = allocation.call
+    if call is None or call.name != "aligned_alloc" or len(call.arguments) != 2:
+        return False
+    alignment, size = allocation.operands[0], allocation.operands[1]
+    if alignment.opcode != op.INT or size.opcode != op.INT:
+        return True
+    is_valid = is_power_of_two(alignment.number, alignment.type.width)
+    return not is_valid or size.number % alignment.number != 0
 
 
 def freed_pointer(instruction: Instruction) -> Value | None:

@@ -5,7 +5,7 @@ from typing import Final
 from combench.combiner.dead_code import LIFETIME_MARKERS
 from combench.combiner.rewriter import Rewriter
 from combench.facts.aliasing import MEMORY_INTRINSICS, is_plain
-from combench.facts.library import allocates, freed_pointer
+from combench.facts.library import allocates, freed_pointer, may_have_to_fail
 from combench.facts.pointers import null_is_valid
 from combench.ir import constants, effects
 from combench.ir import opcodes as op
@@ -60,7 +60,7 @@ def _idle_users(allocation: Instruction) -> list[Instruction] | None:
     return list(found)
 
 
-def _is_idle_use(user: Instruction, pointer: Value, allocation: Value) -> bool:
+def _is_idle_use(user: Instruction, pointer: Value, allocation: Instruction) -> bool:
     opcode, operands = user.opcode, user.operands
     if opcode == op.STORE:
         return operands[1] is pointer and is_plain(user)
@@ -70,6 +70,7 @@ def _is_idle_use(user: Instruction, pointer: Value, allocation: Value) -> bool:
             and operands[1].opcode == op.NULL
             and pr.is_equality(user.predicate)
             and not null_is_valid(pointer, user.block.function)
+            and not may_have_to_fail(allocation)
         )
     if opcode != op.CALL or user.effects & effects.STRUCTURAL:
         return opcode == op.GETELEMENTPTR

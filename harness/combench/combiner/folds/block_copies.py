@@ -19,6 +19,8 @@ def block_copy(rewriter: Rewriter, instruction: Instruction) -> bool:
     is_volatile = not operands[3].is_integer(0)
     if length.is_integer(0) or (target is source and not is_volatile):
         return rewriter.erase(instruction)
+    if is_volatile:
+        return False
     is_fill = call.intrinsic == "memset"
     for index in range(1 if is_fill else 2):
         stated, known = (
@@ -28,7 +30,7 @@ def block_copy(rewriter: Rewriter, instruction: Instruction) -> bool:
         if known > stated.alignment or "align" not in stated.names:
             aligned = call.with_argument(index, stated.adding(f"align {known}"))
             return rewriter.set_call(instruction, aligned)
-    if is_volatile or length.opcode != op.INT or length.number not in _WORD_SIZES:
+    if length.opcode != op.INT or length.number not in _WORD_SIZES:
         return False
     word = rewriter.module.types.integer(8 * length.number)
     attachments = instruction.attachments.only(ALIASING_KINDS)

@@ -1,5 +1,6 @@
 """Calls of the C library's string functions."""
 
+import re
 from typing import Final
 
 from combench.combiner.rewriter import Rewriter
@@ -27,19 +28,25 @@ _SIGNATURES: Final = {
 _INTRINSICS: Final = {"memcpy": "ppn", "memmove": "ppn", "memset": "pin"}
 _BCMP_BEHAVIOUR: Final = "nofree nounwind willreturn memory(argmem: read)"
 _WHOLE_LENGTH: Final = ("memcmp", "bcmp", "memcpy", "memmove", "memset")
+# By target triple:
+_NO_LIBRARY: Final = re.compile(r"nvptx|amdgcn|r600")
+_HAS_BCMP: Final = re.compile(r"\w+-\w+-(linux-(gnu|musl)|freebsd|solaris)")
 
 
 def library_call(rewriter: Rewriter, instruction: Instruction) -> bool:
     call = instruction.call
     assert call is not None
     if call.intrinsic:
-        if call.intrinsic in _INTRINSICS:
+        # A volatile access may go to address zero.
+        if call.intrinsic in _INTRINSICS and instruction.operands[3].is_integer(0):
             _note_accesses(rewriter, instruction, call.intrinsic, _INTRINSICS[call.intrinsic])
         return False
     name = call.name
     if name not in _SIGNATURES or not library_name(instruction):
         return False
-    if not _has_signature(instruction, _SIGNATURES[name]):
+    if _NO_LIBRARY.match(rewriter.module.triple) or not _has_signature(
+        instruction, _SIGNATURES[name]
+    ):
         return False
     result: Value | None = None
     width = instruction.operands[0].type.index_width if name == "strlen" else 32
@@ -131,7 +138,7 @@ def _as_bcmp(rewriter: Rewriter, memcmp: Instruction) -> Value | None:
     """`bcmp` tells only whether the bytes differ, which is cheaper."""
     module, arguments = rewriter.module, memcmp.operands[:-1]
     is_itself = memcmp.block.function.name == "bcmp"
-    if "linux" not in module.triple or is_itself or arguments[0].type.address_space:
+    if not _HAS_BCMP.match(module.triple) or is_itself or arguments[0].type.address_space:
         return None
     if '"no-builtin-bcmp"' in memcmp.block.function.behaviour.names:
         return None
