@@ -96,3 +96,48 @@ def test_an_aligned_allocation_may_have_to_fail(alignment, size):
           ret i1 %r
         }}"""
     assert ("ret i1 false" in ours(text)) == ("ret i1 false" in llvms(text))
+
+
+LEAST_FLOAT = "0x36A0000000000000"
+
+
+@pytest.mark.parametrize("mode", ["ieee,ieee", "preserve-sign,preserve-sign"])
+@pytest.mark.parametrize("value", [LEAST_FLOAT, "%product"])
+def test_a_subnormal_that_is_flushed_does_not_count_as_more_than_zero(value, mode):
+    text = f"""
+        define i1 @f() "denormal-fp-math"="{mode}" {{
+          %product = fmul float {LEAST_FLOAT}, 0x4630000000000000
+          %r = fcmp ogt float {value}, 0.0
+          ret i1 %r
+        }}"""
+    assert ("ret i1 true" in ours(text)) == ("ret i1 true" in llvms(text))
+
+
+@pytest.mark.parametrize("bound", [LEAST_FLOAT, "0x3810000000000000", "0.0"])
+def test_a_compare_is_not_narrowed_to_a_subnormal_bound(bound):
+    text = f"""
+        define i1 @f(float %x) {{
+          %wide = fpext float %x to double
+          %r = fcmp oeq double %wide, {bound}
+          ret i1 %r
+        }}"""
+    assert ours(text) == llvms(text)
+
+
+def test_a_new_argument_does_not_inherit_the_promises_of_the_old():
+    text = """
+        define float @f(float %x) {
+          %negated = fneg float %x
+          %r = call float @llvm.fabs.f32(float nofpclass(ninf) %negated)
+          ret float %r
+        }"""
+    assert ours(text) == llvms(text)
+
+
+def test_an_intrinsic_that_must_be_a_tail_call_stays():
+    text = """
+        define float @f(float %x) {
+          %r = musttail call float @llvm.fabs.f32(float -1.0)
+          ret float %r
+        }"""
+    assert ours(text) == body(printed(text))

@@ -79,6 +79,8 @@ class Folder:
             return self.address(constants.gep(instruction.source_type, operands, instruction.flags))
         if opcode == op.EXTRACTVALUE:
             return self._extract(instruction, operands[0])
+        if operands[0].opcode == op.FLOAT and _may_flush(instruction, operands):
+            return None
         return evaluate(opcode, instruction.type, operands, instruction.predicate)
 
     def _instruction(self, instruction: Instruction) -> Value | None:
@@ -149,3 +151,11 @@ class Folder:
         if is_unchanged and gep.source_type is byte and gep.flags == flags:
             return gep
         return constants.gep(byte, [base, distance], flags, in_range)
+
+
+def _may_flush(instruction: Instruction, operands: list[Value]) -> bool:
+    """Whether the target may take one of the operands for zero."""
+    if instruction.block.function.behaviour.keeps_subnormals:
+        return False
+    computes = op.is_binary(instruction.opcode) or instruction.opcode == op.FCMP
+    return computes and any(constants.is_subnormal(operand) for operand in operands)

@@ -82,6 +82,13 @@ def float_value(constant: Value) -> float:
     return float(struct.unpack(">d", constant.number.to_bytes(8, "big"))[0])
 
 
+def is_subnormal(value: Value) -> bool:
+    if value.opcode != op.FLOAT:
+        return False
+    least_normal = math.ldexp(1.0, -126 if value.type.text == "float" else -1022)
+    return 0 < abs(float_value(value)) < least_normal
+
+
 def to_bits(constant: Value) -> int:
     """The bit pattern of an integer or floating-point constant, as an unsigned number."""
     if constant.type.text != "float":

@@ -4,9 +4,10 @@ from typing import Final
 
 from combench.combiner.rewriter import Rewriter
 from combench.facts.matching import is_float
-from combench.ir import constants
+from combench.ir import constants, effects
 from combench.ir import opcodes as op
-from combench.ir.values import Instruction
+from combench.ir.attributes import NO_PROMISES
+from combench.ir.values import Instruction, Value
 
 # NVPTX's own names for operations that every target has.
 _GENERIC_NAMES: Final = {
@@ -21,6 +22,8 @@ _PURE: Final = "nounwind willreturn memory(none)"
 
 
 def float_intrinsic(rewriter: Rewriter, call: Instruction) -> bool:
+    if call.effects & effects.STRUCTURAL:
+        return False
     intrinsic = call.intrinsic()
     if intrinsic in ("fma", "fmuladd"):
         return _multiply_add(rewriter, call)
@@ -44,11 +47,9 @@ def float_intrinsic(rewriter: Rewriter, call: Instruction) -> bool:
 def _multiply_add(rewriter: Rewriter, call: Instruction) -> bool:
     left, right, addend = call.operands[0], call.operands[1], call.operands[2]
     if left.is_constant() and not right.is_constant():
-        rewriter.set_operand(call, 0, right)
-        return rewriter.set_operand(call, 1, left)
+        return _pass_instead(rewriter, call, [right, left])
     if left.opcode == op.FNEG and right.opcode == op.FNEG:
-        rewriter.set_operand(call, 0, left.operands[0])
-        return rewriter.set_operand(call, 1, right.operands[0])
+        return _pass_instead(rewriter, call, [left.operands[0], right.operands[0]])
     if is_float(right, 1.0):
         return rewriter.replace(call, rewriter.binary(op.FADD, left, addend))
     if is_float(right, -1.0):
@@ -61,6 +62,16 @@ def _magnitude(rewriter: Rewriter, call: Instruction) -> bool:
     if value.opcode == op.FLOAT:
         return rewriter.replace(call, constants.floating_bits(call.type, value.number % (1 << 63)))
     if value.opcode == op.FNEG:
-        return rewriter.set_operand(call, 0, value.operands[0])
+        return _pass_instead(rewriter, call, [value.operands[0]])
     is_magnitude = isinstance(value, Instruction) and value.intrinsic() == "fabs"
     return is_magnitude and rewriter.replace(call, value)
+
+
+def _pass_instead(rewriter: Rewriter, instruction: Instruction, arguments: list[Value]) -> bool:
+    """Replaces the first arguments. What was promised of the old ones need not hold of them."""
+    call = instruction.call
+    assert call is not None
+    for index, argument in enumerate(arguments):
+        rewriter.set_operand(instruction, index, argument)
+        call = call.with_argument(index, NO_PROMISES)
+    return rewriter.set_call(instruction, call)

@@ -106,13 +106,13 @@ def float_compare(rewriter: Rewriter, compare: Instruction) -> bool:
 
 
 def _narrowed(value: Value, like: Value) -> Value | None:
-    """`value` in the type of `like`, if it is exactly that."""
+    """`value` in the type of `like`, if it is exactly that and no target could flush it."""
     if value.opcode == op.FPEXT:
         return value.operands[0] if value.operands[0].type is like.type else None
     if not _is_number(value) or not constants.is_modelled_float(like.type):
         return None
     narrow = constants.floating(like.type, constants.float_value(value))
-    return narrow if narrow.number == value.number else None
+    return narrow if narrow.number == value.number and not constants.is_subnormal(narrow) else None
 
 
 def float_conversion(rewriter: Rewriter, cast: Instruction) -> bool:
