@@ -5,6 +5,7 @@ target datalayout = "e-m:e-i64:64-i128:128-f80:128-n8:16:32:64-S128"
 @bytes = global [16 x i8] zeroinitializer
 @text = constant [4 x i8] c"abc\00"
 declare void @use.i1(i1)
+declare void @use.i8(i8)
 declare void @use.i16(i16)
 declare i64 @strlen(ptr)
 declare swiftcc void @thrower(ptr swifterror)
@@ -123,4 +124,25 @@ define <2 x i8> @magnitude_of_a_vector(<2 x i8> %x) {
 define i4 @operand_is_a_constant_expression(i4 %x) {
   %r = or i4 %x, ptrtoint (ptr @bytes to i4)
   ret i4 %r
+}
+
+; The count is small only where the result is truncated, and the division runs before that.
+define i8 @narrowing_a_divisor_by_a_later_branch(i8 %x, i8 %count) {
+entry:
+  %wide = zext i8 %x to i16
+  %by = zext i8 %count to i16
+  %masked = and i16 %by, 15
+  %shifted = lshr i16 200, %masked
+  %divisor = or i16 %shifted, 1
+  %quotient = udiv i16 %wide, %divisor
+  %is_small = icmp ult i8 %count, 8
+  br i1 %is_small, label %between, label %exit
+between:
+  br label %then
+then:
+  %narrow = trunc i16 %quotient to i8
+  call void @use.i8(i8 %narrow)
+  br label %exit
+exit:
+  ret i8 0
 }

@@ -65,6 +65,8 @@ def _spoilt_bits(
         return spoilt
     if not op.is_integer_binary(opcode):
         return _IMPOSSIBLE
+    if isinstance(value, Instruction) and op.is_division(opcode):
+        at = value  # it can trap, so only what holds here may count, for its operands too
     left = _spoilt_bits(rewriter, cast, operands[0], at, depth - 1)
     if left == _IMPOSSIBLE or _spoilt_bits(rewriter, cast, operands[1], at, depth - 1) != 0:
         return _IMPOSSIBLE
@@ -80,9 +82,6 @@ def _survives_narrowing(
 ) -> bool:
     opcode, width, depth = value.opcode, cast.type.width, rewriter.depth
     left, right = value.operands[0], value.operands[1]
-    assert isinstance(value, Instruction)
-    # A division can trap, so only what holds where it stands may count.
-    at = value if op.is_division(opcode) else at
     most = unsigned(~known_bits(right, at, depth)[0], value.type.width)
     if opcode in (op.UDIV, op.UREM):
         return most >> width == 0 and known_bits(left, at, depth)[0] >> width == -1
