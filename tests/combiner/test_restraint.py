@@ -141,3 +141,34 @@ def test_an_intrinsic_that_must_be_a_tail_call_stays():
           ret float %r
         }"""
     assert ours(text) == body(printed(text))
+
+
+@pytest.mark.parametrize(
+    ("operation", "type", "constant"),
+    [
+        ("add nsw", "<2 x i8>", "<i8 1, i8 2>"),
+        ("fadd", "half", "1.0"),
+        ("fadd", "<2 x float>", "splat (float 1.0)"),
+    ],
+)
+def test_a_constant_that_is_kept_as_text_needs_no_freeze(operation, type, constant):
+    text = f"""
+        define {type} @f({type} noundef %x) {{
+          %sum = {operation} {type} %x, {constant}
+          %r = freeze {type} %sum
+          ret {type} %r
+        }}"""
+    assert ours(text) == llvms(text)
+
+
+@pytest.mark.parametrize(
+    "lane", ["poison", "undef", "ptrtoint (ptr getelementptr inbounds (i8, ptr @g, i64 9) to i8)"]
+)
+def test_a_doubtful_lane_keeps_its_freeze(lane):
+    text = f"""
+        @g = global i8 0
+        define <2 x i8> @f() {{
+          %r = freeze <2 x i8> <i8 1, i8 {lane}>
+          ret <2 x i8> %r
+        }}"""
+    assert "freeze" in ours(text)

@@ -1,5 +1,6 @@
 """Where poison and undef can arise, and which instructions are safe to run anyway."""
 
+import re
 from typing import Final
 
 from combench.facts import pointers
@@ -11,6 +12,8 @@ from combench.ir.values import Instruction, Value
 
 _MAX_USERS: Final = 20
 _LOOKAHEAD: Final = 32
+# In the text of a constant: an undefined part, or an expression other than a splat.
+_DOUBTFUL: Final = re.compile(r"undef|poison|(?<!splat )\(")
 
 
 def can_make_poison(value: Value) -> bool:
@@ -47,6 +50,8 @@ def is_well_defined(value: Value, at: Instruction, depth: int, allow_poison: boo
     if value.is_constant():
         if opcode == op.CONSTANT_GEP:
             return allow_poison or _stays_in_its_object(value)
+        if opcode == op.OPAQUE_CONSTANT:
+            return _DOUBTFUL.search(value.text) is None
         return opcode in (op.INT, op.FLOAT, op.NULL, op.GLOBAL)
     if value.promises.noundef or value.promises.dereferenceable or opcode in (op.FREEZE, op.ALLOCA):
         return True
