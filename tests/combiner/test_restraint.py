@@ -6,7 +6,7 @@ import pytest
 
 from behaviour.oracle.machine import Module
 from behaviour.real_llvm import instcombine, without_names
-from behaviour.translation import Coverage, combined, printed
+from behaviour.translation import Coverage, check_translation, combined, printed
 from combench.combiner.options import CombinerOptions
 
 
@@ -14,9 +14,8 @@ def body(text):
     return without_names(Module(text).bodies["@f"])
 
 
-def ours(text, *disabled):
-    options = CombinerOptions(disabled_rules=frozenset(disabled))
-    return body(combined(printed(text), options, Coverage()))
+def ours(text):
+    return body(combined(printed(text), CombinerOptions(), Coverage()))
 
 
 def llvms(text):
@@ -172,3 +171,24 @@ def test_a_doubtful_lane_keeps_its_freeze(lane):
           ret <2 x i8> %r
         }}"""
     assert "freeze" in ours(text)
+
+
+@pytest.mark.parametrize(
+    ("disabled", "steps"),
+    [
+        ("resize_indices", "%i = add i4 %x, %y\n%q = getelementptr i16, ptr %p, i4 %i"),
+        ("resize_indices", "%i = lshr exact i4 %x, 1\n%q = getelementptr i16, ptr %p, i4 %i"),
+        (
+            "resize_indices",
+            "%m = getelementptr i8, ptr %p, i4 7\n%q = getelementptr i8, ptr %m, i4 7",
+        ),
+        ("idle_gep", "%q = getelementptr i16, ptr %p"),
+    ],
+)
+def test_no_address_fold_relies_on_one_that_is_disabled(disabled, steps):
+    text = f"""
+        define ptr @f(ptr %p, i4 %x, i4 %y) {{
+          {steps}
+          ret ptr %q
+        }}"""
+    check_translation(text, CombinerOptions(disabled_rules=frozenset([disabled])))

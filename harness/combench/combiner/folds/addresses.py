@@ -43,7 +43,7 @@ def _picks_field(gep: Value, position: int) -> bool:
 
 def gep_to_bytes(rewriter: Rewriter, gep: Instruction) -> bool:
     """For constant indices, and for an index whose own scaling can absorb the element's size."""
-    index = gep.operands[1]
+    index = gep.operands[-1]
     is_scaled = has_constant(index, op.MUL) or has_constant(index, op.SHL)
     if pointers.has_constant_indices(gep) or (
         is_scaled and index.uses == 1 and len(gep.operands) == 2
@@ -98,13 +98,15 @@ def merge_geps(rewriter: Rewriter, gep: Instruction) -> bool:
             rewriter.requalify(step, shared, 0)
         base = skipped[0]
     total = pointers.constant_offset(inner) + pointers.constant_offset(gep)
-    offset = constants.integer(gep.operands[1].type, total)
+    offset = constants.integer(rewriter.module.types.integer(gep.type.index_width), total)
     return rewriter.replace(gep, rewriter.add_bytes(base, offset, merged_flags(shared, gep.flags)))
 
 
 def split_index(rewriter: Rewriter, gep: Instruction) -> bool:
     """An index that is a sum becomes two GEPs, and one that undoes the scaling becomes bytes."""
     base, index = gep.operands[0], gep.operands[1]
+    if index.type.width != gep.type.index_width:
+        return False
     if _divides_exactly(index, gep.source_type.size):
         return rewriter.supersede(gep, rewriter.add_bytes(base, index.operands[0], gep.flags))
     if index.uses != 1:
