@@ -267,6 +267,9 @@ class Rewriter:
             self.worklist.lost_use(operand)
         return True
 
+    def recompare(self, compare: Instruction, predicate: int, left: Value, right: Value) -> bool:
+        return self.rebuild(compare, op.ICMP, [left, right], 0, predicate)
+
     def replace(self, instruction: Instruction, value: Value) -> bool:
         """Make the users of `instruction` use `value`. The loop then erases it if it can."""
         if value is instruction:

@@ -5,6 +5,7 @@ from typing import Final
 from combench.facts import bits
 from combench.facts.bits import UNKNOWN, Bits
 from combench.facts.condition_bits import bits_from_condition, bits_from_context
+from combench.facts.matching import is_fork
 from combench.facts.pointers import known_alignment
 from combench.facts.poison import is_well_defined
 from combench.ir import flags as fl
@@ -102,7 +103,7 @@ def _on_edge(value: Value, source: Block, target: Block) -> Bits:
     branch = source.terminator()
     # One level only, or loops would make each query exponential.
     known = known_bits(value, branch, 1)
-    if branch.opcode != op.BR or not branch.operands or branch.blocks[0] is branch.blocks[1]:
+    if not is_fork(branch):
         return known
     condition = branch.operands[0]
     if condition.opcode != op.ICMP or condition.operands[0] is not value:

@@ -4,7 +4,8 @@ from combench.ir import constants
 from combench.ir import flags as fl
 from combench.ir import opcodes as op
 from combench.ir import predicates as pr
-from combench.ir.values import Value
+from combench.ir.integers import fits_signed, fits_unsigned, unsigned
+from combench.ir.values import Instruction, Value
 
 
 def has_constant(value: Value, opcode: int) -> bool:
@@ -85,3 +86,17 @@ def is_min_max_select(value: Value) -> bool:
 def feeds_min_max(compare: Value) -> bool:
     """Whether a compare's one use makes a minimum or maximum, which changing it would hide."""
     return compare.uses == 1 and is_min_max_select(compare.first_user())
+
+
+def is_fork(terminator: Instruction) -> bool:
+    """Whether it is a branch between two blocks, so that each edge tells its condition."""
+    if terminator.opcode != op.BR or not terminator.operands:
+        return False
+    return terminator.blocks[0] is not terminator.blocks[1]
+
+
+def is_extension_of(constant: Value, extension: int, width: int) -> bool:
+    """Whether `zext` or `sext` gives this integer constant from one of `width` bits."""
+    if extension == op.SEXT:
+        return fits_signed(constant.number, width)
+    return fits_unsigned(unsigned(constant.number, constant.type.width), width)

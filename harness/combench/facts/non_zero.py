@@ -6,7 +6,7 @@ from typing import Final
 from combench.facts.conditions import assume_applies, assumed_attribute
 from combench.facts.dominators import block_dominates, edge_dominates, runs_before
 from combench.facts.known_bits import known_bits, recurrence_index
-from combench.facts.matching import is_logical_and, is_negation, is_zero
+from combench.facts.matching import is_fork, is_logical_and, is_negation, is_zero
 from combench.facts.pointers import (
     constant_offset,
     has_constant_indices,
@@ -165,9 +165,7 @@ def _is_growing_recurrence(phi: Instruction) -> bool:
 
 
 def _edge_excludes_zero(branch: Instruction, target: Block, value: Value) -> bool:
-    if branch.opcode != op.BR or not branch.operands or branch.blocks[0] is branch.blocks[1]:
-        return False
-    return _excludes_zero(branch.operands[0], branch.blocks[0] is target, value)
+    return is_fork(branch) and _excludes_zero(branch.operands[0], branch.blocks[0] is target, value)
 
 
 def _excludes_zero(condition: Value, holds: bool, value: Value) -> bool:

@@ -7,7 +7,6 @@ class DataLayout:
     def __init__(self, text: str) -> None:
         self.big_endian = False
         self.native_widths: list[int] = []
-        self.non_integral_spaces: list[int] = []
         self._pointers = {0: (64, 8, 64)}
         self._integers = {1: 1, 8: 1, 16: 2, 32: 4, 64: 4}
         self._floats = {16: 2, 32: 4, 64: 8, 128: 16}
@@ -22,14 +21,10 @@ class DataLayout:
         head, *fields = specification[1:].split(":")
         if letter == "E":
             self.big_endian = True
-        elif letter == "n" and head == "i":
-            self.non_integral_spaces += [int(field) for field in fields]
-        elif letter == "n":
+        elif letter == "n" and head != "i":
             self.native_widths = [int(field) for field in [head, *fields]]
         elif letter == "p":
             space = int(head.lstrip("ue") or "0")
-            if head[:1] in ("u", "e"):
-                self.non_integral_spaces.append(space)
             index_width = int(fields[3] if len(fields) > 3 else fields[0])
             self._pointers[space] = (int(fields[0]), int(fields[1]) // 8, index_width)
         elif letter == "a":

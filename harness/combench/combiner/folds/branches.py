@@ -5,12 +5,12 @@ from combench.combiner.rewriter import Rewriter
 from combench.facts import bits
 from combench.facts.dominators import edge_dominates, edge_dominates_edge
 from combench.facts.known_bits import known_bits
-from combench.facts.matching import has_constant, is_logical_and, is_not
+from combench.facts.matching import has_constant, is_extension_of, is_logical_and, is_not
 from combench.facts.retyping import is_worth_resizing
 from combench.ir import constants, effects
 from combench.ir import opcodes as op
 from combench.ir import predicates as pr
-from combench.ir.integers import fits_signed, fits_unsigned, leading_zeros, unsigned
+from combench.ir.integers import leading_zeros
 from combench.ir.values import Block, Instruction, Value
 
 
@@ -98,12 +98,7 @@ def switch(rewriter: Rewriter, switch: Instruction) -> bool:
         return _switch_on(rewriter, switch, condition.operands[1], [total - n for n in cases])
     if condition.opcode in (op.ZEXT, op.SEXT):
         narrow = condition.operands[0].type.width
-        if all(
-            fits_signed(n, narrow)
-            if condition.opcode == op.SEXT
-            else fits_unsigned(unsigned(n, width), narrow)
-            for n in cases
-        ):
+        if all(is_extension_of(case, condition.opcode, narrow) for case in switch.operands[1:]):
             return _switch_on(rewriter, switch, condition.operands[0], cases)
     known = known_bits(condition, switch, rewriter.depth)
     for number in cases:

@@ -106,8 +106,7 @@ def _leaves_one_value(rewriter: Rewriter, compare: Instruction, known: Bits) -> 
 
 def _against(rewriter: Rewriter, compare: Instruction, predicate: int, bound: int) -> bool:
     left = compare.operands[0]
-    operands = [left, constants.integer(left.type, bound)]
-    return rewriter.rebuild(compare, op.ICMP, operands, 0, predicate)
+    return rewriter.recompare(compare, predicate, left, constants.integer(left.type, bound))
 
 
 def _settle(rewriter: Rewriter, compare: Instruction, holds: bool) -> bool:

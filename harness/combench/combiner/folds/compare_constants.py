@@ -55,8 +55,7 @@ def compare_offset(rewriter: Rewriter, compare: Instruction) -> bool:
 def _compare(
     rewriter: Rewriter, compare: Instruction, predicate: int, value: Value, bound: int
 ) -> bool:
-    operands = [value, constants.integer(value.type, bound)]
-    return rewriter.rebuild(compare, op.ICMP, operands, 0, predicate)
+    return rewriter.recompare(compare, predicate, value, constants.integer(value.type, bound))
 
 
 def compare_scaled(rewriter: Rewriter, compare: Instruction) -> bool:

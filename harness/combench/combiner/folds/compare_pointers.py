@@ -19,15 +19,9 @@ def compare_addresses(rewriter: Rewriter, compare: Instruction) -> bool:
     # An address inside an object is null only if the object's is.
     if not pr.is_equality(compare.predicate) or not left.flags & fl.INBOUNDS:
         return False
-    return not pointers.null_is_valid(left, compare.block.function) and _of(
-        rewriter, compare, compare.predicate, left.operands[0], right
+    return not pointers.null_is_valid(left, compare.block.function) and rewriter.recompare(
+        compare, compare.predicate, left.operands[0], right
     )
-
-
-def _of(
-    rewriter: Rewriter, compare: Instruction, predicate: int, left: Value, right: Value
-) -> bool:
-    return rewriter.rebuild(compare, op.ICMP, [left, right], 0, predicate)
 
 
 def _before_cast(rewriter: Rewriter, compare: Instruction, left: Value, right: Value) -> bool:
@@ -43,7 +37,7 @@ def _before_cast(rewriter: Rewriter, compare: Instruction, left: Value, right: V
         other = constants.zero(source.type)
     else:
         return False
-    return _of(rewriter, compare, compare.predicate, source, other)
+    return rewriter.recompare(compare, compare.predicate, source, other)
 
 
 def _by_offsets(rewriter: Rewriter, compare: Instruction, left: Value, right: Value) -> bool:
@@ -60,12 +54,12 @@ def _by_offsets(rewriter: Rewriter, compare: Instruction, left: Value, right: Va
     if not flags & fl.NUW:
         predicate = pr.as_signed(predicate)
     if flags and len(first) == len(second) == 1 and _index_alike(left, right):
-        return _of(rewriter, compare, predicate, left.operands[1], right.operands[1])
+        return rewriter.recompare(compare, predicate, left.operands[1], right.operands[1])
     if shared_work > 1:
         return False
     type = rewriter.module.types.integer(base.type.index_width)
     offset = total_offset(rewriter, first, type)
-    return _of(rewriter, compare, predicate, offset, total_offset(rewriter, second, type))
+    return rewriter.recompare(compare, predicate, offset, total_offset(rewriter, second, type))
 
 
 def _index_alike(left: Value, right: Value) -> bool:

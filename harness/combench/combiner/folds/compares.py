@@ -64,5 +64,5 @@ def _as_equality(rewriter: Rewriter, compare: Instruction, possible: ranges.Rang
         rest = possible.intersection(side)
         if rest is not None and rest.size == 1:
             only = constants.integer(value.type, rest.first)
-            return rewriter.rebuild(compare, op.ICMP, [value, only], 0, equality)
+            return rewriter.recompare(compare, equality, value, only)
     return False

@@ -49,8 +49,6 @@ def _zero_by_bits(rewriter: Rewriter, compare: Instruction) -> bool:
         return False
     if not compare.block.function.behaviour.keeps_subnormals:
         return False
-    operands = [
-        rewriter.with_constant(op.AND, bits, bits.type.signed_max),
-        constants.zero(bits.type),
-    ]
-    return rewriter.rebuild(compare, op.ICMP, operands, 0, compare.predicate & pr.OUTCOMES)
+    magnitude = rewriter.with_constant(op.AND, bits, bits.type.signed_max)
+    predicate = compare.predicate & pr.OUTCOMES
+    return rewriter.recompare(compare, predicate, magnitude, constants.zero(bits.type))

@@ -6,7 +6,6 @@ from combench.combiner.rewriter import Rewriter
 from combench.facts import pointers
 from combench.facts.aliasing import (
     ALIASING_KINDS,
-    accessed_type,
     is_plain,
     is_same_address,
 )
@@ -47,7 +46,7 @@ def _accessed(access: Instruction, type: Type) -> Value | None:
         return value
     is_low_part = value.opcode == op.INT and not type.table.layout.big_endian
     if is_low_part and type.kind == value.type.kind == types.INTEGER and type.width % 8 == 0:
-        fits = type.width < accessed_type(access).width
+        fits = type.width < value.type.width
         return constants.integer(type, value.number) if fits else None
     return None
 

@@ -4,11 +4,11 @@ from combench.combiner.rewriter import Rewriter
 from combench.facts import pointers
 from combench.facts.aliasing import is_plain
 from combench.facts.dominators import is_available_at_entry
+from combench.facts.matching import is_extension_of
 from combench.facts.retyping import is_worth_retyping
 from combench.ir import constants, effects
 from combench.ir import flags as fl
 from combench.ir import opcodes as op
-from combench.ir.integers import fits_unsigned, unsigned
 from combench.ir.values import Instruction, Value
 
 
@@ -122,9 +122,7 @@ def narrow_phi(rewriter: Rewriter, phi: Instruction) -> bool:
             if incoming.operands[0].type is not type or len(incoming.users) != 1:
                 return False
             narrow.append(incoming.operands[0])
-        elif incoming.opcode == op.INT and fits_unsigned(
-            unsigned(incoming.number, phi.type.width), type.width
-        ):
+        elif incoming.opcode == op.INT and is_extension_of(incoming, op.ZEXT, type.width):
             narrow.append(constants.integer(type, incoming.number))
         else:
             return False

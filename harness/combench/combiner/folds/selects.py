@@ -7,12 +7,11 @@ from combench.combiner.speculation import identity_of, result_with
 from combench.facts.conditions import HOLDS, UNDECIDED
 from combench.facts.implication import decided_on_entry, implied
 from combench.facts.known_bits import known_bits
-from combench.facts.matching import is_logical, is_min_max_select, is_not
+from combench.facts.matching import is_extension_of, is_logical, is_min_max_select, is_not
 from combench.facts.poison import can_make_poison, is_well_defined
 from combench.ir import constants, types
 from combench.ir import opcodes as op
 from combench.ir import predicates as pr
-from combench.ir.integers import fits_signed, fits_unsigned, unsigned
 from combench.ir.values import Instruction, Value
 
 _SUBSTITUTION_DEPTH: Final = 3
@@ -150,10 +149,7 @@ def narrow_select(rewriter: Rewriter, select: Instruction) -> bool:
         source = extension.operands[0]
         width = source.type.width
         matches = op.is_compare(condition.opcode) and condition.operands[0].type is source.type
-        if extension.opcode == op.SEXT:
-            fits = fits_signed(constant.number, width)
-        else:
-            fits = fits_unsigned(unsigned(constant.number, select.type.width), width)
+        fits = is_extension_of(constant, extension.opcode, width)
         if fits and extension.uses == 1 and (matches or width == 1):
             narrow = constants.integer(source.type, constant.number)
             chosen = _choose_as_arm(rewriter, select, index, source, narrow)

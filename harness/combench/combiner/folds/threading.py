@@ -5,7 +5,7 @@ from combench.combiner.speculation import result_with
 from combench.facts.conditions import HOLDS, UNDECIDED
 from combench.facts.dominators import edge_dominates_edge, is_available, is_available_at_entry
 from combench.facts.implication import implied_compare
-from combench.facts.matching import is_min_max_select
+from combench.facts.matching import is_fork, is_min_max_select
 from combench.facts.poison import is_speculatable
 from combench.facts.retyping import is_worth_retyping
 from combench.ir import constants, types
@@ -194,8 +194,6 @@ def _on_edge(
 ) -> Value | None:
     operands, branch = _translated(instruction, source, block), source.terminator()
     result = result_with(rewriter, instruction, operands, branch)
-    if result is not None or branch.opcode != op.BR or not branch.operands:
+    if result is not None or not is_fork(branch):
         return result
-    if branch.blocks[0] is branch.blocks[1]:
-        return None
     return _implied(rewriter, instruction, operands, branch.operands[0], branch.blocks[0] is block)
