@@ -138,3 +138,9 @@ def test_keeping_the_mask_frees_a_register(cases):
     assert list(rows["instructions"]) == [7, 7]
     assert rows["moves"][0] > rows["moves"][1]
     assert list(rows["spills"]) == [0, 0]
+
+
+def test_inline_assembly_reaches_the_code_generator(tmp_path):
+    path = tmp_path / "asm.ll"
+    path.write_text('define void @f() {\n  call void asm sideeffect "nop", ""()\n  ret void\n}\n')
+    assert list(studies.code_quality(path, x86=True)["machine_instructions"]) == [2]

@@ -101,6 +101,7 @@ def _digest(text: str) -> str:
 
 def _assembly(text: str) -> str:
     configure_llvm([])
+    llvm.initialize_native_asmparser()  # for inline assembly
     module = llvm.parse_assembly(text, llvm.create_context())
     triple = module.triple or "x86_64-linux-gnu"
     if not triple.startswith("x86_64"):
