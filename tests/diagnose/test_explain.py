@@ -151,6 +151,13 @@ def test_an_execution_inside_a_pipeline_is_found_again(cases, real_driver, build
     assert run.executions["iterations"].max() == 3
 
 
+def test_several_inputs_are_explained_together(cases):
+    both = [cases / "late_flag.ll", cases / "ladder_3.ll"]
+    alone = [combench.explain(each, driver="python").relations for each in both]
+    together = combench.explain(both, driver="python").relations
+    assert together["changes"].sum() == sum(each["changes"].sum() for each in alone) > 0
+
+
 def test_a_run_needs_the_input_that_it_measured(cases, tmp_path):
     path = shutil.copy(cases / "late_flag.ll", tmp_path)
     run = combench.run(path, drivers=["llvm"])

@@ -28,7 +28,7 @@ if TYPE_CHECKING:
 
     from combench.runs.stored import Run
 
-Source: TypeAlias = "Run | Input"
+Source: TypeAlias = "Run | Input | list[Input]"
 
 _COLUMNS = ["corpus", "module", "stage", "function", "iterations", "instructions_before"]
 _TIMEOUT_SECONDS = 10.0
@@ -52,7 +52,7 @@ def subject_of(source: Source, function: str, choice: Choice) -> Subject:
         driver, *others = cast(list[AnyDriver], select_drivers(settings))
         if others:
             raise InputError("one function is tried on one combiner. Give each --set one value.")
-        snapshots = snapshots_of([cast(Input, source)], settings, [driver])
+        snapshots = snapshots_of(_inputs(source), settings, [driver])
         if len(snapshots) == 1:
             return _only_subject(driver, snapshots[0], function)
     run, choice = measured(source, choice)
@@ -70,9 +70,9 @@ def measured(source: Source, choice: Choice) -> tuple["Run", Choice]:
     from combench.runs.stored import Run, load
 
     if not _is_run(source):
-        given = cast(Input, source)
+        given = _inputs(source)
         run = api.run(given, **vars(_own_settings(choice)))
-        return run, replace(choice, driver=None, inputs=[given])
+        return run, replace(choice, driver=None, inputs=given)
     if any(
         choice.settings.get(name) for name in ("policies", "rules", "disable_rules", "opt_args")
     ):
@@ -109,6 +109,10 @@ def _is_run(source: Source) -> bool:
     if isinstance(source, str | os.PathLike):
         return os.path.exists(Path(source, "manifest.json"))  # noqa: PTH110, as long names raise
     return hasattr(source, "manifest")
+
+
+def _inputs(source: Source) -> list[Input]:
+    return source if isinstance(source, list) else [cast(Input, source)]
 
 
 def _title(source: Source) -> object:
