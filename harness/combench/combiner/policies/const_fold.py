@@ -29,7 +29,8 @@ class FoldBeforeVisit(Matcher):
         if instruction.uses and (not operands or operands[0].is_constant()):
             rewriter.tried(self._tally)
             folded = rewriter.folder.instruction(instruction, rewriter.folder.at_visit)
-            if folded is not None:
+            # The folder makes undef of a phi of poison. The rules do better.
+            if folded is not None and folded.opcode != op.UNDEF:
                 rewriter.replace(instruction, folded)
                 return rewriter.fired(self._tally)
         return self._rules.visit(rewriter, instruction)
