@@ -1,3 +1,4 @@
+import signal
 import subprocess
 import sys
 import time
@@ -28,6 +29,11 @@ def project(tmp_path, empty_cache):
     return folder
 
 
+def _heed_ctrl_c():
+    """A shell's background job ignores it, and so would its children."""
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+
+
 @pytest.fixture
 def start():
     """Start a Python module as a program, which ends with the test."""
@@ -36,7 +42,7 @@ def start():
         def launch(*arguments, **options):
             command = [sys.executable, "-m", *map(str, arguments)]
             process = stack.enter_context(
-                psutil.Popen(command, stdout=subprocess.DEVNULL, **options)
+                psutil.Popen(command, stdout=subprocess.DEVNULL, preexec_fn=_heed_ctrl_c, **options)
             )
             stack.callback(lambda: process.poll() is None and process.kill())
             return process
