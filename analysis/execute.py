@@ -4,18 +4,22 @@ Each notebook reads its corpora from the environment variable CORPUS, if that is
 """
 
 import argparse
+import tempfile
 from pathlib import Path
 
 import nbformat
 from nbclient import NotebookClient
+from traitlets.config import Config
 
 
 def execute(path):
     notebook = nbformat.read(path, as_version=4)
     resources = {"metadata": {"path": path.parent}}
-    NotebookClient(
-        notebook, kernel_name="python3", record_timing=False, resources=resources
-    ).execute()
+    with tempfile.TemporaryDirectory() as sockets:
+        config = Config({"KernelManager": {"transport": "ipc", "ip": f"{sockets}/kernel"}})
+        NotebookClient(
+            notebook, kernel_name="python3", record_timing=False, resources=resources, config=config
+        ).execute()
     for cell in notebook.cells:
         if cell.cell_type == "code":
             # Progress goes to stderr. It differs each time, and may name this machine's paths.

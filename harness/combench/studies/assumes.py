@@ -12,11 +12,12 @@ from combench.errors import InputError
 from combench.ir.module import Module
 from combench.studies.samples import Inputs, Row, tabulate
 
-# The lines after which each kind of fact is stated, and its text.
+# The lines after which each kind of fact is stated, and its text. LLVM drops an alignment that it
+# can prove, which loses nothing, so this one is too large for that.
 _FACTS = {
     "bundles": (
         re.compile(r"^  (%[\w.]+) = getelementptr [^<\n]*?, ptr [%@].*\n", re.MULTILINE),
-        '  call void @llvm.assume(i1 true) [ "align"(ptr {value}, i64 16) ]\n',
+        '  call void @llvm.assume(i1 true) [ "align"(ptr {value}, i64 4096) ]\n',
     ),
     "conditions": (
         re.compile(r"^  (%[\w.]+) = load i32,.*\n", re.MULTILINE),
