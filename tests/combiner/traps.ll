@@ -146,3 +146,14 @@ then:
 exit:
   ret i8 0
 }
+
+define void @operand_of_a_pad_cannot_sink_to_it(i8 %x) personality ptr @use.i8 {
+entry:
+  %y = add i8 %x, 1
+  invoke void @use.i8(i8 0) to label %done unwind label %cleanup
+cleanup:
+  %pad = cleanuppad within none [i8 %y]
+  cleanupret from %pad unwind to caller
+done:
+  ret void
+}

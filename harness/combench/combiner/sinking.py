@@ -32,6 +32,9 @@ def move_down(rewriter: Rewriter, instruction: Instruction, target: Block) -> bo
     place = target.insertion_point()
     if place is None:
         return False
+    pad = place.previous
+    if pad is not None and pad.opcode == op.PAD and instruction in pad.operands:
+        return False  # nothing may stand before a pad
     _drop_from_assumes(rewriter, instruction, target)
     rewriter.move(instruction, place)
     for operand in instruction.operands:
