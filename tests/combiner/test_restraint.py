@@ -133,12 +133,13 @@ def test_a_new_argument_does_not_inherit_the_promises_of_the_old():
     assert ours(text) == llvms(text)
 
 
-def test_an_intrinsic_that_must_be_a_tail_call_stays():
-    text = """
-        define float @f(float %x) {
-          %r = musttail call float @llvm.fabs.f32(float -1.0)
-          ret float %r
-        }"""
+@pytest.mark.parametrize(("type", "intrinsic"), [("float", "fabs"), ("i1", "is.constant")])
+def test_an_intrinsic_that_must_be_a_tail_call_stays(type, intrinsic):
+    text = f"""
+        define {type} @f(float %x) {{
+          %r = musttail call {type} @llvm.{intrinsic}.f32(float -1.0)
+          ret {type} %r
+        }}"""
     assert ours(text) == body(printed(text))
 
 

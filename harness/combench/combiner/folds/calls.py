@@ -22,7 +22,8 @@ def intrinsic_call(rewriter: Rewriter, call: Instruction) -> bool:
     if intrinsic == "assume":
         return _assume(rewriter, call)
     if intrinsic == "is.constant" and call.operands[0].opcode in (op.INT, op.FLOAT, op.NULL):
-        return rewriter.replace(call, constants.boolean(call.type, True))
+        must_stay = call.effects & effects.STRUCTURAL != 0
+        return not must_stay and rewriter.replace(call, constants.boolean(call.type, True))
     return False
 
 
