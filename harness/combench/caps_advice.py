@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 from combench import api
 from combench.errors import InputError
 from combench.progress import note
+from combench.records.manifest import given_inputs
 from combench.reports.caps import CapAdvice, caps_from_runs, predict_caps
 from combench.reports.parts import is_pipeline, parts_of
 from combench.runs.stored import Run
@@ -25,7 +26,7 @@ def caps(run: Run, inputs: "Sequence[Input]" = ()) -> list[CapAdvice]:
         if inputs:
             raise InputError(f"{run.path} is no pipeline run, so it needs no inputs to advise on.")
         return predict_caps(run)
-    names = list(inputs or dict.fromkeys(entry["corpus"] for entry in run.manifest["inputs"]))
+    names = list(inputs or given_inputs(run.manifest))
 
     def measure(cap: int | None) -> Run:
         note(f"Measuring with {f'a cap of {cap}' if cap else 'no cap'}")

@@ -58,3 +58,12 @@ def test_a_pipeline_is_measured_at_each_cap(cases, tmp_path, cli):
     shutil.copy(cases / "ladder_3.ll", path)
     with pytest.raises(combench.InputError, match="the inputs are not those"):
         combench.caps(full)
+
+
+def test_a_run_of_a_recipe_leads_back_to_it(cases, tmp_path):
+    shutil.copy(cases / "late_flag.ll", tmp_path)
+    recipe = tmp_path / "mine.toml"
+    recipe.write_text('[[build]]\nfiles = ["late_flag.ll"]')
+    run = combench.run(recipe, drivers=["llvm"], scenario="pipeline")
+    assert combench.caps(run)[0].rows["cap"].tolist() == [1, 2, 3]
+    assert combench.explain(run, "late_flag").count == 3

@@ -21,6 +21,7 @@ from combench.drivers.selection import select_drivers
 from combench.drivers.settings import Settings
 from combench.errors import InputError
 from combench.processes.pool import LocalPool
+from combench.records.manifest import given_inputs
 from combench.records.measures import StopReason
 from combench.records.scenario import STAGES, Scenario
 from combench.runs.snapshots import collect_material
@@ -61,7 +62,7 @@ def batches_of(
     if rows.empty:
         return []
     settings = _run_settings(run)
-    names = inputs or dict.fromkeys(entry["corpus"] for entry in run.manifest["inputs"])
+    names = inputs or given_inputs(run.manifest)
     try:
         drivers = cast(list[AnyDriver], select_drivers(settings))
         snapshots = snapshots_of(list(names), settings, drivers, like=run)

@@ -1,6 +1,6 @@
 """How a run was made: the content of its `manifest.json`."""
 
-from typing import Any, TypedDict
+from typing import Any, NotRequired, TypedDict
 
 FORMAT_VERSION = 1
 
@@ -24,8 +24,15 @@ class Manifest(TypedDict):
     complete: bool
     created: str
     settings: dict[str, Any]
+    # The names and paths that the user gave. A corpus's name does not lead back to a recipe.
+    given: NotRequired[list[str]]
     inputs: list[InputEntry]
     drivers: list[DriverEntry]
     tools: dict[str, str]
     commit: str | None
     machine: dict[str, Any]
+
+
+def given_inputs(manifest: Manifest) -> list[str]:
+    """What to name in order to measure the same inputs again."""
+    return manifest.get("given") or list(dict.fromkeys(e["corpus"] for e in manifest["inputs"]))

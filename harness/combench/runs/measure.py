@@ -46,7 +46,7 @@ def measure(
         pool = stack.enter_context(LocalPool(jobs))
         workers = pool if scheduler is None else _connect(scheduler, stack)
         material = collect_material(inputs, settings, drivers, pool)
-        manifest = describe_run(settings, material, drivers)
+        manifest = describe_run(inputs, settings, material, drivers)
         stack.enter_context(folder.claimed(out))
         if resume and folder.is_finished(out, manifest):
             return _load(out)

@@ -1,13 +1,16 @@
 """Describes a run for its manifest."""
 
 import json
+import os
 import platform
 import shutil
+from collections.abc import Sequence
 from dataclasses import asdict
 from datetime import UTC, datetime
 
 import llvmlite.binding as llvm
 
+from combench.corpus.inputs import Input
 from combench.drivers.protocol import Driver
 from combench.drivers.settings import Settings
 from combench.processes.pool import available_cores
@@ -17,12 +20,15 @@ from combench.runs.snapshots import Material
 from combench.runs.tools import tool_versions
 
 
-def describe_run(settings: Settings, material: Material, drivers: list[Driver]) -> Manifest:
+def describe_run(
+    inputs: Sequence[Input], settings: Settings, material: Material, drivers: list[Driver]
+) -> Manifest:
     manifest = Manifest(
         format_version=FORMAT_VERSION,
         complete=False,
         created=datetime.now(UTC).isoformat(timespec="seconds"),
         settings=asdict(settings) | {"scenario": "+".join(sorted(material.scenarios))},
+        given=[os.fspath(each) for each in inputs if isinstance(each, str | os.PathLike)],
         inputs=material.inputs,
         drivers=[driver.describe() for driver in drivers],
         tools=tool_versions(),
