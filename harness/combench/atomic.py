@@ -24,6 +24,10 @@ def replacing(path: Path) -> Iterator[Path]:
 
 
 def write_atomically(path: Path, content: bytes) -> None:
+    if path.is_symlink() or path.is_char_device() or path.is_fifo():
+        # Renaming would put a file in the place of /dev/null or /dev/stdout.
+        path.write_bytes(content)
+        return
     with replacing(path) as partial:
         partial.write_bytes(content)
 

@@ -131,3 +131,12 @@ def test_the_command_line_starts_without_heavy_libraries():
     script = "import sys, combench.cli.main; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
     assert {"pandas", "pyarrow", "llvmlite", "matplotlib", "pydantic", "rich"}.isdisjoint(loaded)
+
+
+@pytest.mark.parametrize("name", ["manifest.json", "report.html", "unfinished/notes.txt"])
+def test_a_run_spares_files_that_are_not_its_own(run, tmp_path, name):
+    (tmp_path / "unfinished").mkdir()
+    (tmp_path / name).write_text("mine")
+    result = run("double.ll", "--out", ".")
+    assert (result.returncode, name in result.stderr) == (2, True)
+    assert (tmp_path / name).read_text() == "mine"

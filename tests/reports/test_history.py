@@ -34,6 +34,9 @@ def test_a_baseline_overwrites_neither_its_run_nor_other_files(make_run, executi
     for folder in (run.path, tmp_path):
         with pytest.raises(InputError):
             write_baseline(run, folder)
+    (tmp_path / "manifest.json").write_text('{"name": "a web app"}')
+    with pytest.raises(InputError, match="is not a run's"):
+        write_baseline(run, tmp_path)
 
 
 def test_a_baseline_is_followed_through_git(make_run, execution, tmp_path, cli):

@@ -9,6 +9,7 @@ import pyarrow.parquet as pq
 from combench.atomic import write_atomically
 from combench.errors import InputError
 from combench.records.schema import TABLES
+from combench.runs.folder import check_destination
 from combench.runs.layout import MANIFEST, table_path, write_manifest
 from combench.runs.stored import Run
 
@@ -17,6 +18,7 @@ def write_baseline(run: Run, folder: Path) -> None:
     """Copy `run` without its times and its machine. The same counts give the same tables."""
     if folder.resolve() == run.path.resolve():
         raise InputError(f"{folder} is the run itself, and would lose its times. Name another.")
+    check_destination(folder)
     if folder.is_dir() and any(folder.iterdir()) and not (folder / MANIFEST).exists():
         raise InputError(f"{folder} holds files and is not a run. Name a new or empty folder.")
     # Everything is read first, so that a damaged run leaves the old baseline whole.

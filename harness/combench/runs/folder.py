@@ -4,6 +4,7 @@ import fcntl
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import chain
 from pathlib import Path
 
 from combench.atomic import remove
@@ -27,6 +28,13 @@ def check_destination(folder: Path) -> None:
         has_manifest = (place / MANIFEST).exists()
         if has_manifest and b'"format_version"' not in (place / MANIFEST).read_bytes():
             raise InputError(f"{place / MANIFEST} is not a run's. Choose another --out folder.")
+    traces = (folder / MANIFEST, folder / UNFINISHED / MANIFEST, table_path(folder, "executions"))
+    if not any(trace.exists() for trace in traces):
+        # A kill can leave a manifest half written, and nothing else.
+        work = (path for path in folder.glob(f"{UNFINISHED}/*") if path.stem != MANIFEST)
+        for path in chain(work, (folder / name for name in _DERIVED)):
+            if path.exists():
+                raise InputError(f"a run would remove {path}. Choose another --out folder.")
 
 
 @contextmanager
