@@ -9,7 +9,7 @@ from combench.progress import note
 from combench.records.manifest import given_inputs
 from combench.reports.caps import CapAdvice, caps_from_runs, predict_caps
 from combench.reports.parts import is_pipeline, parts_of
-from combench.runs.stored import Run
+from combench.runs.stored import Run, Stored, as_runs
 
 if TYPE_CHECKING:
     from combench.corpus.inputs import Input
@@ -17,11 +17,12 @@ if TYPE_CHECKING:
 _WAY_OUT = "Work in the folder where it was made, or name its inputs with `caps --input`."
 
 
-def caps(run: Run, inputs: "Sequence[Input]" = ()) -> list[CapAdvice]:
+def caps(run: Stored, inputs: "Sequence[Input]" = ()) -> list[CapAdvice]:
     """For each driver of `run`, what each iteration cap saves and loses.
 
     A pipeline run is measured again, on `inputs` or else on the corpora that it names.
     """
+    (run,) = as_runs([run])
     if not is_pipeline(run):
         if inputs:
             raise InputError(f"{run.path} is no pipeline run, so it needs no inputs to advise on.")

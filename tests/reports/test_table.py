@@ -8,6 +8,7 @@ import pytest
 from markdown_it import MarkdownIt
 from markupsafe import escape
 
+import combench
 from combench.records.measures import Failure, Measurement
 from combench.reports.names import demangle
 from combench.reports.options import TableFormat
@@ -133,3 +134,15 @@ def test_a_folder_that_is_no_run_is_refused(tmp_path, cli):
     result = cli("table", tmp_path)
     assert result.returncode == 2
     assert "is not a run" in result.stderr
+
+
+def test_the_api_takes_a_run_by_its_folder(make_run, execution, tmp_path):
+    run = make_run([execution("f", 3)])
+    folder = str(run.path)
+    assert combench.table(folder)["iterations"].tolist() == [3]
+    assert combench.history(folder, run)["iterations"].tolist() == [3, 3]
+    assert combench.caps(folder)[0].rows["cap"].tolist() == [1, 2, 3]
+    assert combench.report(folder, output=tmp_path / "page.html").exists()
+    for wrong, cause in (([], "there is no run"), ([[run]], "a list is no run")):
+        with pytest.raises(combench.InputError, match=cause):
+            combench.table(*wrong)

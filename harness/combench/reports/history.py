@@ -9,7 +9,7 @@ from combench.reports.document import COUNT, Field, Grid, Section
 from combench.reports.measures import instructions_left
 from combench.reports.options import TableFormat
 from combench.reports.parts import Part, parts_of, scenario_of, share, total
-from combench.runs.stored import Run
+from combench.runs.stored import Run, Stored, as_runs
 
 COUNTS = ["executions", "iterations", "max_iterations", "visits", "instructions_left"]
 FIELDS = {
@@ -22,12 +22,12 @@ FIELDS = {
 OTHER_INPUTS = "other inputs"
 
 
-def history(*runs: Run) -> pd.DataFrame:
+def history(*runs: Stored) -> pd.DataFrame:
     """One row per run and driver, in the order given.
 
     `step` says which counts differ from that driver's row before, and is empty if none does.
     """
-    return history_of((str(run.path), run) for run in runs)
+    return history_of((str(run.path), run) for run in as_runs(runs))
 
 
 def history_of(named_runs: Iterable[tuple[str, Run]]) -> pd.DataFrame:

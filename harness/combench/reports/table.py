@@ -9,7 +9,7 @@ from combench.reports import render
 from combench.reports.document import COUNT, Field, Grid, Section, plural
 from combench.reports.options import TableFormat
 from combench.reports.parts import Part, caveats_of, parts_of
-from combench.runs.stored import Run
+from combench.runs.stored import Run, Stored, as_runs
 
 FIELDS = {
     "run": Field("Run"),
@@ -30,13 +30,14 @@ CREDIT = (
 FAILED = [reason.value for reason in StopReason if reason.is_finding]
 
 
-def table(*runs: Run, published: bool = False) -> pd.DataFrame:
+def table(*runs: Stored, published: bool = False) -> pd.DataFrame:
     """One row per corpus and driver; with `published`, below the rows of the 2019 study.
 
     The columns `run` and `variant` appear only where they tell rows apart.
     """
     frames = [_published_rows()] if published else []
-    frames += [_run_rows(run) for run in runs]
+    if runs or not published:
+        frames += [_run_rows(run) for run in as_runs(runs)]
     rows = pd.concat(frames, ignore_index=True).reindex(columns=list(FIELDS))
     rows = rows.astype(dict.fromkeys(["max_iterations", "executions", "iterations"], "Int64"))
     if len(runs) < 2:

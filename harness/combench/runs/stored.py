@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
+from typing import TypeAlias
 
 import pandas as pd
 import pyarrow as pa
@@ -115,6 +116,19 @@ def load(path: str | os.PathLike[str]) -> Run:
             "To finish it, repeat its command with --resume."
         )
     return Run(folder, manifest)
+
+
+Stored: TypeAlias = Run | str | os.PathLike[str]
+
+
+def as_runs(given: Sequence[Stored]) -> list[Run]:
+    """Runs, or their folders, as the API takes them."""
+    if not given:
+        raise InputError("there is no run. Give a run or its folder.")
+    for each in given:
+        if not isinstance(each, Run | str | os.PathLike):
+            raise InputError(f"a {type(each).__name__} is no run. Give each run or its folder.")
+    return [each if isinstance(each, Run) else load(each) for each in given]
 
 
 def as_frame(rows: pa.Table) -> pd.DataFrame:

@@ -22,7 +22,7 @@ from combench.reports.plots import cost, iterations, style, trends
 from combench.reports.plots.agreement import driver_agreement
 from combench.reports.summary import agreement_sections, finding_sections
 from combench.reports.table import table_section
-from combench.runs.stored import Run
+from combench.runs.stored import Run, Stored, as_runs
 
 ERRORS_SHOWN = 200
 INPUTS_SHOWN = 50
@@ -49,9 +49,12 @@ class Chapter:
 
 
 def report(
-    *runs: Run, output: str | os.PathLike[str], caps: Mapping[Run, list[CapAdvice]] | None = None
+    *stored: Stored,
+    output: str | os.PathLike[str],
+    caps: Mapping[Run, list[CapAdvice]] | None = None,
 ) -> Path:
-    """Write the page for `runs`. A pipeline run shows cap advice only if `caps` has it."""
+    """Write the page for these runs. A pipeline run shows cap advice only if `caps` has it."""
+    runs = as_runs(stored)
     parts = [part for run in runs for part in parts_of(run)]
     page = _TEMPLATES.get_template("page.html").render(
         corpora=list(dict.fromkeys(name for part in parts for name in part.inputs["corpus"])),
