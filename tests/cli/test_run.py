@@ -140,3 +140,25 @@ def test_a_run_spares_files_that_are_not_its_own(run, tmp_path, name):
     result = run("double.ll", "--out", ".")
     assert (result.returncode, name in result.stderr) == (2, True)
     assert (tmp_path / name).read_text() == "mine"
+
+
+def test_an_input_without_functions_is_named(run, tmp_path):
+    (tmp_path / "data.ll").write_text("@data = global i32 0")
+    for inputs, status in ((["data.ll"], 2), (["data.ll", "double.ll"], 0)):
+        result = run(*inputs)
+        assert result.returncode == status
+        assert "data.ll: no function is defined" in result.stderr
+
+
+@pytest.mark.parametrize(
+    ("keyword", "value"),
+    [("max_iterations", 1.5), ("fail_after", "2"), ("timeout", None), ("policies", ["depth=2"])],
+)
+def test_a_keyword_of_the_wrong_type_is_named(keyword, value):
+    with pytest.raises(combench.InputError, match=f"{keyword} takes"):
+        combench.run("double.ll", **{keyword: value})
+
+
+def test_combine_says_how_to_give_a_file():
+    with pytest.raises(combench.InputError, match=r"Path\('double\.ll'\)"):
+        combench.combine("double.ll")

@@ -147,3 +147,9 @@ def test_link_joins_a_program_and_refuses_two(tmp_path, admitted, functions):
 def test_an_unknown_corpus_gets_the_nearest_name(admitted):
     with pytest.raises(InputError, match=r"unknown corpus 'sqlit'.*Did you mean sqlite\?"):
         admitted("sqlit")
+
+
+def test_source_code_is_refused_with_the_command_that_compiles_it(tmp_path, admitted):
+    (tmp_path / "parser.c").write_text("int next(void) { return 1; }")
+    with pytest.raises(InputError, match=r"clang -O3 .* -emit-llvm -c parser\.c"):
+        admitted(tmp_path / "parser.c")

@@ -22,6 +22,12 @@ _OPTNONE = (
     "all its functions are optnone, as plain -O0 makes them, so no combiner touches them. "
     "Compile with -O2 -Xclang -disable-llvm-passes, or add -Xclang -disable-O0-optnone"
 )
+_CLANG_FLAGS = "-O3 -Xclang -disable-llvm-passes -emit-llvm -c"
+_COMPILERS = {
+    ".c": f"clang {_CLANG_FLAGS}",
+    **dict.fromkeys((".cc", ".cpp", ".cxx"), f"clang++ {_CLANG_FLAGS}"),
+    ".rs": "rustc -O -C no-prepopulate-passes --emit=llvm-bc --crate-type=lib",
+}
 
 
 class CheckedModule(NamedTuple):
@@ -57,7 +63,7 @@ def admit(
             if newer and trust_newer:
                 modules.append(_unchecked(*module))
             elif isinstance(error, InputError):
-                rejected[module.name] = str(error)
+                rejected[module.name] = str(error) + _advice_on_source(module.name)
             else:
                 rejected[module.name] = newer or crashed_on_reading(error)
     if rejected and not modules:
@@ -77,6 +83,11 @@ def _check(name: str, path: Path) -> CheckedModule:
     if found.has_definitions and not found.is_measurable:
         raise InputError(_OPTNONE)
     return CheckedModule(name, path, digest, found)
+
+
+def _advice_on_source(name: str) -> str:
+    compiler = _COMPILERS.get(Path(name).suffix.lower())
+    return f"\nIf it is source code, get its bitcode with: {compiler} {name}" if compiler else ""
 
 
 def _unchecked(name: str, path: Path) -> CheckedModule:

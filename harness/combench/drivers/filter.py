@@ -1,6 +1,7 @@
 """The Python combiner as a filter: one module in, its combined text out."""
 
 import os
+import re
 from functools import partial
 from io import BufferedReader
 from pathlib import Path
@@ -31,6 +32,8 @@ def combine_given(module: Given, settings: Settings) -> Combined:
     options, *others = combiner_variants(settings).values()
     if others:
         raise InputError("combine gives one result, so each --set key takes one value.")
+    if isinstance(module, str) and re.fullmatch(r"\S+\.(ll|bc)", module):
+        raise InputError(f"a str is read as LLVM text. For the file, give Path({module!r}).")
     limits, printed = settings.limits, read_as_printed(module)
     with about(_name_of(module)):
         return combine_module(printed, options, limits)

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from numbers import Integral
+from numbers import Integral, Real
 from typing import Final, Literal
 
 from combench.errors import InputError
@@ -40,8 +40,17 @@ class Settings:
             given = getattr(self, name)
             several = [given] if isinstance(given, str | os.PathLike) else given or ()
             object.__setattr__(self, name, tuple(dict.fromkeys(map(str, several))))
-        if isinstance(self.max_iterations, Integral):  # NumPy's too, as a DataFrame gives them
-            object.__setattr__(self, "max_iterations", int(self.max_iterations))
+        is_capped = self.max_iterations not in (None, NATIVE)
+        for name in ("fail_after", "repeat", *(["max_iterations"] if is_capped else [])):
+            # NumPy's integers too, as a DataFrame gives them.
+            if not isinstance(given := getattr(self, name), Integral):
+                raise InputError(f"{name} takes a whole number, not {given!r}.")
+            object.__setattr__(self, name, int(given))
+        if not isinstance(self.timeout, Real):
+            raise InputError(f"timeout takes a number of seconds, not {self.timeout!r}.")
+        if not isinstance(self.policies or {}, Mapping):
+            raise InputError(f'policies takes {{"KEY": "VALUE"}}, not {self.policies!r}.')
+        object.__setattr__(self, "policies", self.policies or {})
         flags = [self.opt_args] if isinstance(self.opt_args, str) else self.opt_args or ()
         object.__setattr__(self, "opt_args", tuple(flags))
         if self.passes is not None and self.scenario is None:

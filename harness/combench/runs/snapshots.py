@@ -15,6 +15,7 @@ from combench.drivers.settings import Settings
 from combench.errors import InputError
 from combench.processes.child import ChildDiedError
 from combench.processes.pool import Workers, run_all
+from combench.progress import note
 from combench.records.manifest import InputEntry
 from combench.records.measures import Failure, StopReason
 from combench.records.rows import Source
@@ -37,9 +38,11 @@ def collect_material(
         admit(corpus, workers, linked=settings.link, trust_newer=_is_for_opt(corpus, settings))
         for corpus in gather(inputs, workers, settings.cc)
     ]
-    if not any(module.survey.has_definitions for corpus in corpora for module in corpus.modules):
-        names = ", ".join(corpus.name for corpus in corpora)
-        raise InputError(f"{names}: no function is defined, so there is nothing to measure.")
+    if empty := [c.name for c in corpora if not any(m.survey.has_definitions for m in c.modules)]:
+        message = f"{', '.join(empty)}: no function is defined, so there is nothing to measure."
+        if len(empty) == len(corpora):
+            raise InputError(message)
+        note(message)
     for corpus, driver in product(corpora, drivers):
         if isinstance(driver, CheckingDriver):
             paths = [module.path for module in corpus.modules]
