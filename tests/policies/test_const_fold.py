@@ -29,9 +29,7 @@ def calls_by_site(combined):
     ids=["known", "unknown", "random"],
 )
 def test_all_values_give_the_same_ir(combine, text):
-    results = [combine(text, const_fold=value).text for value in VALUES]
-    # As in LLVM, a phi of poison is undef to the folder and poison to a visit, whichever is first.
-    assert len({result.replace("undef)", "poison)") for result in results}) == 1
+    assert len({combine(text, const_fold=value).text for value in VALUES}) == 1
 
 
 def test_legacy_folds_each_load_once_more_in_every_sweep(combine):
