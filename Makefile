@@ -29,7 +29,7 @@ bench: $(PACKAGE)
 		&& exit $$status
 
 test: $(PACKAGE) $(DECLARED)-extras
-	$(BIN)/python -m pytest $(ARGS)
+	$(BIN)/python -m pytest --numprocesses=auto --maxprocesses=4 $(ARGS)
 
 lint: $(DECLARED)-extras
 	$(BIN)/ruff check .

@@ -52,6 +52,7 @@ def test_a_constant_that_may_be_interposed_is_not_read(keyword, interposing):
     "triple",
     [
         "x86_64-unknown-linux-gnu",
+        "x86_64-unknown-linux5.10.0-gnu2.31.0",
         "armv7-unknown-linux-musleabihf",
         "aarch64-unknown-linux-android21",
         "x86_64-unknown-freebsd13",

@@ -111,3 +111,25 @@ def test_thorough_settles_sqlite_in_one_iteration():
     first = run.iterations.query("variant == 'worklist=thorough' and iteration == 1")
     default = run.executions.query("variant == 'worklist=llvm22'")
     assert first["visits"].sum() < default["visits"].sum()
+
+
+@pytest.mark.parametrize("worklist", ["llvm22", "llvm10", "fifo", "random"])
+def test_a_compare_does_not_go_back_and_forth_across_a_phi(combine, worklist):
+    text = """
+        define i1 @f(i1 %c, i1 %truth, ptr %p) {
+        entry:
+          br i1 %c, label %left, label %right
+        left:
+          %loaded = load i32, ptr %p
+          br label %join
+        right:
+          %wide = zext i1 %truth to i32
+          br label %join
+        join:
+          %either = phi i32 [ %loaded, %left ], [ %wide, %right ]
+          %is_zero = icmp eq i32 %either, 0
+          ret i1 %is_zero
+        }"""
+    combined = combine(text, worklist=worklist)
+    assert combined.executions[0].stop_reason == "fixpoint"
+    assert "zext" not in combined.text

@@ -17,6 +17,17 @@ def is_not(value: Value) -> bool:
     return value.opcode == op.XOR and value.operands[1].is_integer(-1)
 
 
+def tests_extended_truth(compare: Value, left: Value) -> bool:
+    """Whether, with `left` as its first operand, it would fold to a truth or its `not`."""
+    return (
+        compare.opcode == op.ICMP
+        and pr.is_equality(compare.predicate)
+        and compare.operands[1].is_integer(0)
+        and left.opcode == op.ZEXT
+        and left.operands[0].type.width == 1
+    )
+
+
 def is_negation(value: Value) -> bool:
     return value.opcode == op.SUB and value.operands[0].is_integer(0)
 

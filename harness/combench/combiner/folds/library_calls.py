@@ -30,7 +30,7 @@ _BCMP_BEHAVIOUR: Final = "nofree nounwind willreturn memory(argmem: read)"
 _WHOLE_LENGTH: Final = ("memcmp", "bcmp", "memcpy", "memmove", "memset")
 # By target triple:
 _NO_LIBRARY: Final = re.compile(r"nvptx|amdgcn|r600")
-_HAS_BCMP: Final = re.compile(r"\w+-\w+-(linux-(gnu|musl)|freebsd|solaris)")
+_HAS_BCMP: Final = re.compile(r"\w+-\w+-(linux[\d.]*-(gnu|musl)|freebsd|solaris)")
 
 
 def library_call(rewriter: Rewriter, instruction: Instruction) -> bool:

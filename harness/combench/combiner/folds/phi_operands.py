@@ -4,7 +4,7 @@ from combench.combiner.rewriter import Rewriter
 from combench.facts import pointers
 from combench.facts.aliasing import is_plain
 from combench.facts.dominators import is_available_at_entry
-from combench.facts.matching import is_extension_of
+from combench.facts.matching import is_extension_of, tests_extended_truth
 from combench.facts.retyping import is_worth_retyping
 from combench.ir import constants, effects
 from combench.ir import flags as fl
@@ -80,6 +80,8 @@ def _pays(phi: Instruction, parts: list[Instruction], varying: list[int]) -> boo
             for position in varying
             for part in parts
         )
+    if model.opcode == op.ICMP and any(tests_extended_truth(p, p.operands[0]) for p in parts):
+        return False  # `compare_into_choice` would move it back
     return varying != [1] or not model.operands[1].is_constant()
 
 

@@ -5,12 +5,11 @@ from combench.combiner.speculation import result_with
 from combench.facts.conditions import HOLDS, UNDECIDED
 from combench.facts.dominators import edge_dominates_edge, is_available, is_available_at_entry
 from combench.facts.implication import implied_compare
-from combench.facts.matching import is_fork, is_min_max_select
+from combench.facts.matching import is_fork, is_min_max_select, tests_extended_truth
 from combench.facts.poison import is_speculatable
 from combench.facts.retyping import is_worth_retyping
 from combench.ir import constants, types
 from combench.ir import opcodes as op
-from combench.ir import predicates as pr
 from combench.ir.values import Block, Instruction, Value
 
 
@@ -158,14 +157,9 @@ def _into_phi(rewriter: Rewriter, instruction: Instruction, phi: Instruction) ->
 
 
 def _will_fold(instruction: Instruction, incoming: Value, source: Block) -> bool:
-    """Testing an extended truth for zero becomes a `not`."""
-    if instruction.opcode != op.ICMP or not pr.is_equality(instruction.predicate):
-        return False
-    is_truth = incoming.opcode == op.ZEXT and incoming.operands[0].type.width == 1
     return (
-        is_truth
+        tests_extended_truth(instruction, incoming)
         and incoming.uses == 1
-        and instruction.operands[1].is_integer(0)
         and source.terminator().opcode in (op.BR, op.SWITCH)
     )
 
