@@ -4,6 +4,7 @@ import re
 
 import pytest
 
+import combench
 from behaviour.oracle.machine import Module
 from behaviour.real_llvm import instcombine, without_names
 from behaviour.translation import Coverage, check_translation, combined, printed
@@ -194,3 +195,16 @@ def test_no_address_fold_relies_on_one_that_is_disabled(disabled, steps):
           ret ptr %q
         }}"""
     check_translation(text, CombinerOptions(disabled_rules=frozenset([disabled])))
+
+
+def test_a_select_of_integers_takes_no_accuracy_from_one_of_floats():
+    text = """
+        define i32 @f(i1 %c, float %x) {
+          %either = select i1 %c, float %x, float 1.0, !fpmath !0, !prof !1
+          %r = fptosi float %either to i32
+          ret i32 %r
+        }
+        !0 = !{float 2.5}
+        !1 = !{!"branch_weights", i32 1, i32 9}"""
+    verified = printed(combench.combine(text).text)
+    assert re.search(r"select i1 %c, i32 \S+, i32 1, !prof !\d$", verified, re.MULTILINE)

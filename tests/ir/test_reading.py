@@ -124,3 +124,8 @@ def test_nesting_has_a_limit():
     assert read(nested(MAX_NESTING)).instructions()[0].source_type.size == 1
     with pytest.raises(InputError, match="nested more than 200 levels"):
         read(nested(MAX_NESTING + 1))
+
+
+def test_a_section_name_states_no_alignment():
+    module = Module(printed('@g = global i8 0, section "a, align 64", align 2'))
+    assert module.symbol("g").alignment == 2

@@ -10,6 +10,9 @@ from combench.ir.attributes import Promises, promises
 _ATTACHMENT: Final = re.compile(r", !(\S+) (!\d+|!\w*[({].*?[)}](?=, ![a-zA-Z]|$))")
 _ELEMENT: Final = re.compile(r'(?:"[^"]*"|[^,"])+')
 
+# What a select's metadata says of its condition, and so of any other select on that condition.
+CONDITION_KINDS: Final = ("prof", "unpredictable")
+
 
 class Nodes:
     """A module's metadata nodes, split into elements on demand."""

@@ -14,7 +14,7 @@ from combench.ir.types import TypeTable
 
 _GLOBAL_NAME: Final = re.compile(rf'(?:[^@"]|"[^"]*")*@({NAME})')
 _DEFINED_NAME: Final = re.compile(rf"[%@!]{NAME}")
-_ALIGNMENT: Final = re.compile(r", align (\d+)")
+_ALIGNMENT: Final = re.compile(r'(?:[^"]|"[^"]*")*?, align (\d+)')
 _ESCAPE: Final = re.compile(rb"\\(\\|[0-9A-Fa-f]{2})")
 _INTERPOSING_FLAG: Final = '!{i32 1, !"SemanticInterposition", i32 1}'
 
@@ -127,7 +127,7 @@ class Module:
             start = cursor.position
             skip_constant(cursor)
             symbol.initializer = cursor.since(start)
-        stated = _ALIGNMENT.search(cursor.rest())
+        stated = _ALIGNMENT.match(cursor.rest())
         symbol.alignment = int(stated[1]) if stated else symbol.value_type.alignment
 
     def _read_signature(self, symbol: Symbol, cursor: Cursor) -> list[str]:

@@ -104,7 +104,10 @@ def _first_byte(rewriter: Rewriter, call: Instruction, pointer: Value) -> Value:
 
 def _is_only_tested_for_zero(call: Instruction) -> bool:
     return all(
-        user.opcode == op.ICMP and pr.is_equality(user.predicate) and user.operands[1].is_integer(0)
+        user.opcode == op.ICMP
+        and pr.is_equality(user.predicate)
+        and user.operands[1].is_integer(0)
+        and not user.flags
         for user in call.users
     )
 

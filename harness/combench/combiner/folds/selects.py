@@ -12,6 +12,7 @@ from combench.facts.poison import can_make_poison, is_well_defined
 from combench.ir import constants, types
 from combench.ir import opcodes as op
 from combench.ir import predicates as pr
+from combench.ir.metadata import CONDITION_KINDS
 from combench.ir.values import Instruction, Value
 
 _SUBSTITUTION_DEPTH: Final = 3
@@ -56,7 +57,7 @@ def _choose(rewriter: Rewriter, select: Instruction, first: Value, second: Value
     """A new select on the same condition."""
     chosen = rewriter.build(op.SELECT, first.type, [select.operands[0], first, second])
     if isinstance(chosen, Instruction) and chosen is not first and chosen is not second:
-        chosen.attachments = select.attachments
+        chosen.attachments = select.attachments.only(CONDITION_KINDS)
     return chosen
 
 

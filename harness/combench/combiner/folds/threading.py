@@ -10,6 +10,7 @@ from combench.facts.poison import is_speculatable
 from combench.facts.retyping import is_worth_retyping
 from combench.ir import constants, types
 from combench.ir import opcodes as op
+from combench.ir.metadata import CONDITION_KINDS
 from combench.ir.values import Block, Instruction, Value
 
 
@@ -108,7 +109,7 @@ def _into_select(rewriter: Rewriter, instruction: Instruction, select: Instructi
         return False
     arms = [result or rewriter.copy(instruction, inputs[at]) for at, result in enumerate(results)]
     rewriter.rebuild(instruction, op.SELECT, [condition, *arms])
-    instruction.attachments = select.attachments
+    instruction.attachments = select.attachments.only(CONDITION_KINDS)
     return True
 
 
