@@ -24,6 +24,8 @@ def evaluate(opcode: int, type: Type, operands: list[Value], predicate: int) -> 
         return None
     if any(operand.opcode == op.POISON for operand in operands):
         return constants.poison(type)
+    if op.is_integer_binary(opcode) and op.UNDEF in (first.opcode, operands[1].opcode):
+        return with_undef(opcode, first, operands[1])
     if op.is_cast(opcode):
         return _cast(opcode, first, type)
     if opcode == op.ICMP:
@@ -38,6 +40,26 @@ def evaluate(opcode: int, type: Type, operands: list[Value], predicate: int) -> 
     else:
         result = _binary(opcode, numbers[0], numbers[1], type)
     return constants.poison(type) if result is None else constants.integer(type, result)
+
+
+def with_undef(opcode: int, left: Value, right: Value) -> Value:
+    """An integer operation on an undef, which is taken as whatever makes the result simplest."""
+    type = left.type
+    if op.is_shift(opcode) or op.is_division(opcode):
+        if right.opcode == op.UNDEF or (op.is_division(opcode) and right.is_integer(0)):
+            return constants.poison(type)
+        is_idle = right.is_integer(0 if op.is_shift(opcode) else 1)
+        return left if is_idle and opcode not in (op.UREM, op.SREM) else constants.zero(type)
+    if opcode in (op.ADD, op.SUB, op.XOR):
+        return constants.zero(type) if opcode == op.XOR and left is right else constants.undef(type)
+    other = right if left.opcode == op.UNDEF else left
+    if opcode == op.MUL:
+        gives_any = other.opcode == op.INT and other.number & 1 == 1
+    else:
+        gives_any = other.is_integer(-1 if opcode == op.AND else 0)
+    if gives_any or left is right:
+        return constants.undef(type)
+    return constants.integer(type, -1 if opcode == op.OR else 0)
 
 
 def _binary(opcode: int, left: int, right: int, type: Type) -> int | None:
@@ -154,6 +176,8 @@ def _pointer_cast(opcode: int, source: Value, type: Type) -> Value | None:
 
 
 def _float_cast(opcode: int, source: Value, type: Type) -> Value | None:
+    if opcode == op.BITCAST and type.kind == types.INTEGER:
+        return constants.integer(type, constants.to_bits(source))
     number = constants.float_value(source)
     if math.isnan(number):
         return None
@@ -161,8 +185,6 @@ def _float_cast(opcode: int, source: Value, type: Type) -> Value | None:
         return constants.floating(type, number) if constants.is_modelled_float(type) else None
     if type.kind != types.INTEGER:
         return None
-    if opcode == op.BITCAST:
-        return constants.integer(type, constants.to_bits(source))
     fits = integers.fits_signed if opcode == op.FPTOSI else integers.fits_unsigned
     if math.isinf(number) or not fits(int(number), type.width):
         return constants.poison(type)

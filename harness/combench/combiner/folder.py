@@ -4,6 +4,7 @@ from time import perf_counter
 from typing import Final
 
 from combench.combiner.evaluation import evaluate
+from combench.combiner.fields import extracted, inserted
 from combench.combiner.initializers import Initializers
 from combench.facts import pointers
 from combench.ir import constants, effects, types
@@ -78,7 +79,10 @@ class Folder:
         if opcode == op.GETELEMENTPTR:
             return self.address(constants.gep(instruction.source_type, operands, instruction.flags))
         if opcode == op.EXTRACTVALUE:
-            return self._extract(instruction, operands[0])
+            return extracted(self._module.constants, operands[0], aggregate_indices(instruction))
+        if opcode == op.INSERTVALUE:
+            path = aggregate_indices(instruction)
+            return inserted(self._module.constants, operands[0], path, operands[1])
         if operands[0].opcode == op.FLOAT and _may_flush(instruction, operands):
             return None
         return evaluate(opcode, instruction.type, operands, instruction.predicate)
@@ -98,18 +102,6 @@ class Folder:
     def refolded(self, operand: Value) -> Value:
         """An operand as folding its instruction sees it."""
         return self.expression(operand)
-
-    def _extract(self, instruction: Instruction, aggregate: Value) -> Value | None:
-        for index in aggregate_indices(instruction):
-            if aggregate.is_undefined():
-                return constants.spelled(aggregate.opcode, instruction.type, aggregate.text)
-            if aggregate.text == "zeroinitializer":
-                return constants.zero(instruction.type)
-            members = self._module.constants.members(aggregate)
-            if not members:
-                return None
-            aggregate = members[index]
-        return aggregate
 
     def expression(self, constant: Value) -> Value:
         if constant.opcode not in _EXPRESSIONS:

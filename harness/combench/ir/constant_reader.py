@@ -101,7 +101,7 @@ class ConstantReader:
             return address
         if text[0] in "-0123456789" or text in ("true", "false"):
             return _number(text, type)
-        return self._expression(Cursor(text), type, depth + 1) or _opaque(type, text)
+        return self._expression(Cursor(text), type, depth + 1) or constants.opaque(type, text)
 
     def _expression(self, cursor: Cursor, type: Type, depth: int) -> Value | None:
         keyword = cursor.take()
@@ -132,11 +132,7 @@ def _number(text: str, type: Type) -> Value:
             type, -1 if text == "true" else 0 if text == "false" else int(text)
         )
     if not constants.is_modelled_float(type):
-        return _opaque(type, text)
+        return constants.opaque(type, text)
     if text.startswith("0x"):
         return constants.floating_bits(type, int(text, 16))
     return constants.floating(type, float(text))
-
-
-def _opaque(type: Type, text: str) -> Value:
-    return constants.spelled(op.OPAQUE_CONSTANT, type, text)

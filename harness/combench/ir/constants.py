@@ -40,6 +40,10 @@ def spelled(opcode: int, type: Type, text: str) -> Value:
     return found
 
 
+def opaque(type: Type, text: str) -> Value:
+    return spelled(op.OPAQUE_CONSTANT, type, text)
+
+
 def poison(type: Type) -> Value:
     return spelled(op.POISON, type, "poison")
 
@@ -55,7 +59,7 @@ def zero(type: Type) -> Value:
         return spelled(op.NULL, type, "null")
     if is_modelled_float(type):
         return floating(type, 0.0)
-    return spelled(op.OPAQUE_CONSTANT, type, "zeroinitializer")
+    return opaque(type, "zeroinitializer")
 
 
 def is_modelled_float(type: Type) -> bool:

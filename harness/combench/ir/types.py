@@ -46,6 +46,7 @@ class Type:
         # A struct's fields, or the one element type of an array or vector.
         self.members: list[Type] = []
         self.offsets: list[int] = []
+        self.packed = False
         self.count = 0
         self.scalable = False
         self.size_in_bits = UNSIZED
@@ -146,13 +147,13 @@ class TypeTable:
         found = self.by_text.get(text)
         if found is None:
             found = self._add(STRUCT, text)
-            found.members = fields
+            found.members, found.packed = fields, packed
             if all(field.size != UNSIZED for field in fields):
-                self._lay_out(found, packed)
+                self._lay_out(found)
         return found
 
-    def _lay_out(self, struct: Type, packed: bool) -> None:
-        end, alignment = 0, 1
+    def _lay_out(self, struct: Type) -> None:
+        end, alignment, packed = 0, 1, struct.packed
         for field in struct.members:
             if not packed:
                 end = _align(end, field.alignment)

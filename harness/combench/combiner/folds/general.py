@@ -1,5 +1,6 @@
 """Folds that apply whatever the operation."""
 
+from combench.combiner.evaluation import with_undef
 from combench.combiner.rewriter import Rewriter
 from combench.facts.matching import is_negation, is_not
 from combench.ir import constants
@@ -23,12 +24,7 @@ def _with_undefined(instruction: Instruction, first: Value, last: Value) -> Valu
         return None
     if op.POISON in (first.opcode, last.opcode):
         return constants.poison(type)
-    if opcode in (op.ADD, op.SUB, op.XOR):
-        return constants.undef(type)
-    # An undef may be taken as zero, or as all ones.
-    if opcode in (op.AND, op.MUL, op.OR):
-        return constants.integer(type, -1 if opcode == op.OR else 0)
-    return None
+    return with_undef(opcode, first, last) if op.is_integer_binary(opcode) else None
 
 
 def order_operands(rewriter: Rewriter, instruction: Instruction) -> bool:
