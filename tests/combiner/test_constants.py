@@ -12,9 +12,10 @@ from behaviour.translation import printed
 OPERATIONS = "add sub mul udiv sdiv urem srem shl lshr ashr and or xor"
 
 
-def assert_as_in_llvm(expressions):
+def assert_as_in_llvm(expressions, preamble=""):
     text = printed(
-        "\n".join(
+        preamble
+        + "\n".join(
             f"define {type} @f{number}(i8 %x) {{\n  %r = {expression}\n  ret {type} %r\n}}"
             for number, (type, expression) in enumerate(expressions)
         )
@@ -45,4 +46,23 @@ def test_a_field_of_a_constant_is_replaced(type, path):
     cases = product(["poison", "undef", "zeroinitializer"], ["0", "7", "undef", "poison"])
     assert_as_in_llvm(
         (type, f"insertvalue {type} {whole}, i8 {field}, {path}") for whole, field in cases
+    )
+
+
+def test_pointers_that_are_numbers():
+    pointers = ["null", "inttoptr (i64 19 to ptr)", "inttoptr (i64 -8 to ptr)"]
+    cases = product(["eq", "ne", "ult", "sge"], pointers, pointers)
+    assert_as_in_llvm(("i1", f"icmp {order} ptr {a}, {b}") for order, a, b in cases)
+
+
+def test_a_constant_with_undefined_parts_is_read():
+    parts = '[8 x i8] undef, [4 x i8] c"abcd", [4 x i8] undef, [8 x i8] poison'
+    none = f"@none = constant <{{ [8 x i8], [4 x i8], [4 x i8], [8 x i8] }}> <{{ {parts} }}>\n"
+    places = [("ptr", 0), ("i32", 8), ("i64", 8), ("i32", 12), ("i64", 16)]
+    assert_as_in_llvm(
+        [
+            (type, f"load {type}, ptr getelementptr (i8, ptr @none, i64 {at})")
+            for type, at in places
+        ],
+        none,
     )

@@ -118,6 +118,9 @@ def _compare(predicate: int, left: Value, right: Value, type: Type) -> Value | N
         return None
     if left is right:
         return constants.boolean(type, predicate & pr.EQUAL != 0)
+    left_address, right_address = _address(left), _address(right)
+    if left_address is not None and right_address is not None:
+        return constants.boolean(type, pr.holds(predicate, left_address, right_address))
     if not pr.is_equality(predicate):
         return None
     left_base, left_offset = base_and_offset(left, fl.INBOUNDS)
@@ -131,6 +134,15 @@ def _compare(predicate: int, left: Value, right: Value, type: Type) -> Value | N
     if _has_own_address(left) and _has_own_address(right):
         return constants.boolean(type, predicate == pr.NE)
     return None
+
+
+def _address(pointer: Value) -> int | None:
+    """The number that a constant pointer was made from."""
+    if pointer.opcode != op.CONSTANT_CAST:
+        return 0 if pointer.opcode == op.NULL else None
+    source, type = pointer.operands[0], pointer.type
+    is_whole = source.type.width == type.size_in_bits == type.index_width
+    return source.number if source.opcode == op.INT and is_whole else None
 
 
 def _has_own_address(constant: Value) -> bool:

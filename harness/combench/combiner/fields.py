@@ -38,10 +38,8 @@ def inserted(reader: ConstantReader, aggregate: Value, path: list[int], new: Val
 
 def _field(reader: ConstantReader, aggregate: Value, index: int) -> Value | None:
     type = aggregate.type.members[index if aggregate.type.kind == types.STRUCT else 0]
-    if aggregate.is_undefined():
-        return constants.spelled(aggregate.opcode, type, aggregate.text)
-    if aggregate.text == "zeroinitializer":
-        return constants.zero(type)
+    if constants.is_uniform(aggregate):
+        return constants.filled_like(aggregate, type)
     members = reader.members(aggregate)
     return members[index] if members else None
 
@@ -49,7 +47,7 @@ def _field(reader: ConstantReader, aggregate: Value, index: int) -> Value | None
 def _aggregate_of(type: Type, fields: list[Value]) -> Value:
     first = fields[0]
     if first.is_undefined() and all(field.opcode == first.opcode for field in fields):
-        return constants.spelled(first.opcode, type, first.text)
+        return constants.filled_like(first, type)
     if all(field is constants.zero(field.type) for field in fields):
         return constants.zero(type)
     listed = ", ".join([f"{field.type.text} {field.text}" for field in fields])

@@ -34,8 +34,8 @@ class Initializers:
         whole = self.content(underlying_object(pointer))
         if whole is None or type.size == UNSIZED:
             return None
-        if whole.text == "zeroinitializer" and type.kind != types.OTHER:
-            return constants.zero(type)
+        if constants.is_uniform(whole) and type.kind != types.OTHER:
+            return constants.filled_like(whole, type)
         base, offset = base_and_offset(pointer)
         if base.symbol is None or not 0 <= offset <= whole.type.size - type.store_size:
             return None
@@ -84,8 +84,8 @@ class Initializers:
     def _typed_at(self, whole: Value, offset: int, type: Type) -> Value | None:
         part: Value | None = whole
         while part is not None and (offset or part.type is not type):
-            if part.text == "zeroinitializer" and offset + type.store_size <= part.type.store_size:
-                return None if type.kind == types.OTHER else constants.zero(type)
+            if offset + type.store_size <= part.type.store_size and constants.is_uniform(part):
+                return None if type.kind == types.OTHER else constants.filled_like(part, type)
             part, start = self._member_at(part, offset)
             offset -= start
         return part
@@ -102,7 +102,7 @@ class Initializers:
         type = part.type
         if end > type.store_size or start > end:
             return None
-        if part.text == "zeroinitializer" or part.opcode == op.NULL:
+        if constants.is_uniform(part) or part.opcode == op.NULL:
             return bytes(end - start)
         if part.text.startswith('c"'):
             if part not in self._strings:

@@ -62,6 +62,15 @@ def zero(type: Type) -> Value:
     return opaque(type, "zeroinitializer")
 
 
+def is_uniform(constant: Value) -> bool:
+    """Whether it is all zeros, all undef or all poison, so that every part of it is too."""
+    return constant.text == "zeroinitializer" or constant.is_undefined()
+
+
+def filled_like(uniform: Value, type: Type) -> Value:
+    return spelled(uniform.opcode, type, uniform.text) if uniform.is_undefined() else zero(type)
+
+
 def is_modelled_float(type: Type) -> bool:
     return type.text in ("float", "double")
 
