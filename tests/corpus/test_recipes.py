@@ -88,6 +88,8 @@ def test_unity_compiles_a_folder_as_one_unit(tmp_path, admitted, functions):
         (b"[[build]\n", "not valid TOML"),
         (b'[[build]]\nfile = ["a.c"]', "build.0.file: Extra inputs"),
         (b'[[build]]\nfiles = ["missing.c"]', "no file matches 'missing.c'"),
+        (b'[[build]]\nfiles = ["**.c"]', "must stand alone"),
+        (b'[[build]]\nfiles = ["*"]\nexclude = ["*.toml"]', "`exclude` leaves none"),
         (b'[source]\npackage = "--index-url"', "source.package: String should match"),
         ("[[build]]".encode("utf-16"), "not UTF-8"),
     ],

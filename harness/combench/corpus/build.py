@@ -86,6 +86,8 @@ def _list_units(path: Path, recipe: Recipe, tree: Path) -> list[Unit]:
 
 def _units_of(path: Path, build: Build, directory: Path) -> Iterator[Unit]:
     chosen = _matching(path, directory, build.files) - _matching(path, directory, build.exclude)
+    if not chosen:
+        raise InputError(f"{path}: `exclude` leaves none of {', '.join(build.files)} to build.")
     separate = _matching(path, directory, build.separate)
     groups: defaultdict[str, list[str]] = defaultdict(list)
     for file in sorted(chosen):
@@ -100,6 +102,8 @@ def _matching(path: Path, directory: Path, patterns: list[str]) -> set[str]:
     for pattern in patterns:
         if not Path(pattern).parts or Path(pattern).is_absolute():
             raise InputError(f"{path}: {pattern!r} must be a path relative to `directory`.")
+        if any("**" in part and part != "**" for part in Path(pattern).parts):
+            raise InputError(f"{path}: in {pattern!r}, ** must stand alone, as in src/**/*.c.")
         found = {str(f.relative_to(directory)) for f in directory.glob(pattern) if f.is_file()}
         if not found:
             raise InputError(f"{path}: no file matches {pattern!r} in {directory}.")
