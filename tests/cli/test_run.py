@@ -162,3 +162,12 @@ def test_a_keyword_of_the_wrong_type_is_named(keyword, value):
 def test_combine_says_how_to_give_a_file():
     with pytest.raises(combench.InputError, match=r"Path\('double\.ll'\)"):
         combench.combine("double.ll")
+
+
+def test_a_path_that_is_not_utf8_is_escaped(run, tmp_path):
+    name = os.fsdecode(b"caf\xe9")
+    (tmp_path / f"{name}.ll").write_text(DOUBLE)
+    assert "caf\\xe9.ll" in run(f"{name}.ll", "--out", name).stdout
+    assert combench.history(tmp_path / name)["iterations"].tolist() == [2]
+    explained = combench.explain(tmp_path / name, "double", inputs=[tmp_path / f"{name}.ll"])
+    assert explained.count == 2

@@ -14,6 +14,7 @@ from combench.llvm.calls import LLVM_VERSION, call_llvm
 from combench.llvm.modules import Survey, link, survey, too_new
 from combench.processes.child import ChildDiedError
 from combench.processes.pool import Workers, run_all
+from combench.records.names import escape_bytes
 from combench.records.scenario import Scenario
 
 LINKED = "linked"
@@ -70,7 +71,8 @@ def admit(
         raise _refusal(corpus.name, rejected)
     if linked and len(modules) > 1:
         modules = [_link(corpus.name, modules)]
-    return CheckedCorpus(corpus.name, corpus.default_scenario, modules, rejected)
+    modules = [module._replace(name=escape_bytes(module.name)) for module in modules]
+    return CheckedCorpus(escape_bytes(corpus.name), corpus.default_scenario, modules, rejected)
 
 
 def _check(name: str, path: Path) -> CheckedModule:

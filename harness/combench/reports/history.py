@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 import pandas as pd
 
+from combench.records.names import escape_bytes
 from combench.reports import render
 from combench.reports.document import COUNT, Field, Grid, Section
 from combench.reports.measures import instructions_left
@@ -40,7 +41,7 @@ def history_of(named_runs: Iterable[tuple[str, Run]]) -> pd.DataFrame:
             step = _step(old_counts, counts) if workload == old_workload else OTHER_INPUTS
             previous[part.label] = workload, counts
             created = run.manifest["created"][:16].replace("T", " ")
-            rows.append([position, name, created, part.label, *counts.values(), step])
+            rows.append([position, escape_bytes(name), created, part.label, *counts.values(), step])
     return pd.DataFrame(rows, columns=["position", *FIELDS]).astype(dict.fromkeys(COUNTS, "Int64"))
 
 

@@ -5,6 +5,7 @@ from importlib.resources import files
 import pandas as pd
 
 from combench.records.measures import StopReason
+from combench.records.names import escape_bytes
 from combench.reports import render
 from combench.reports.document import COUNT, Field, Grid, Section, plural
 from combench.reports.options import TableFormat
@@ -92,7 +93,7 @@ def table_html(run: Run) -> str:
 def _run_rows(run: Run) -> pd.DataFrame:
     rows = pd.concat([part_rows(part) for part in parts_of(run)])
     # Each part numbers the corpora alike, so this puts a corpus's drivers side by side.
-    return rows.sort_index(kind="stable").assign(run=str(run.path))
+    return rows.sort_index(kind="stable").assign(run=escape_bytes(str(run.path)))
 
 
 def _published_rows() -> pd.DataFrame:

@@ -12,6 +12,7 @@ import pyarrow.parquet as pq
 
 from combench.records.manifest import Manifest
 from combench.records.measures import RuleCount
+from combench.records.names import escape_bytes
 from combench.records.rows import Columns, Rows, Source, total
 from combench.records.schema import TABLES
 from combench.runs.layout import table_path, write_manifest
@@ -77,12 +78,7 @@ def _array(values: list[Any], kind: pa.DataType) -> Any:
     try:
         return pa.array(values, kind)
     except UnicodeEncodeError:
-        # The names of files and of functions are bytes, and Parquet's strings are UTF-8.
-        return pa.array([text and _escape_bytes(text) for text in values], kind)
-
-
-def _escape_bytes(text: str) -> str:
-    return text.encode(errors="surrogateescape").decode(errors="backslashreplace")
+        return pa.array([text and escape_bytes(text) for text in values], kind)
 
 
 def _write_source(
