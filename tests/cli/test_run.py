@@ -171,3 +171,8 @@ def test_a_path_that_is_not_utf8_is_escaped(run, tmp_path):
     assert combench.history(tmp_path / name)["iterations"].tolist() == [2]
     explained = combench.explain(tmp_path / name, "double", inputs=[tmp_path / f"{name}.ll"])
     assert explained.count == 2
+
+
+def test_a_folder_with_a_colon_is_no_address(run, cli, tmp_path):
+    assert run("double.ll", "--out", "before:patch").returncode == 0
+    assert cli("compare", "before:patch", "before:patch:python", cwd=tmp_path).returncode == 0

@@ -89,7 +89,7 @@ class Run:
         names = [column.name for column in TABLES[table]]
         try:
             file = pq.ParquetFile(
-                table_path(self.path, table),
+                pa.OSFile(os.fsencode(table_path(self.path, table))),  # type: ignore[arg-type]
                 read_dictionary=[name for name in names if name in (*_LABELS, "function")],
                 page_checksum_verification=True,
             )

@@ -1,5 +1,6 @@
 """Streams records into a run's Parquet files, in constant memory."""
 
+import os
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from contextlib import ExitStack, closing
@@ -48,8 +49,10 @@ def write_run(folder: Path, manifest: Manifest, parts: Iterable[Part]) -> None:
 class _Table:
     def __init__(self, folder: Path, name: str) -> None:
         self._schema = pa.schema([(column.name, _TYPES[column.type]) for column in TABLES[name]])
+        # Given a name, pyarrow would take `before:llvm` for a URI.
+        self._sink = pa.OSFile(os.fsencode(table_path(folder, name)), "wb")  # type: ignore[arg-type]
         self._file = pq.ParquetWriter(
-            table_path(folder, name), self._schema, compression="zstd", write_page_checksum=True
+            self._sink, self._schema, compression="zstd", write_page_checksum=True
         )
         self._pending: dict[str, list[Any]] = {name: [] for name in self._schema.names}
 
@@ -64,7 +67,7 @@ class _Table:
             self._flush()
 
     def close(self) -> None:
-        with self._file:
+        with self._sink, self._file:
             if self._pending["stage"]:
                 self._flush()
 
