@@ -202,3 +202,12 @@ def test_a_function_goes_by_any_of_its_names(write, given, symbol):
 def test_a_name_that_will_not_do_is_refused(write, given, cause):
     with pytest.raises(combench.InputError, match=re.escape(cause)):
         combench.explain(write("names.ll", OVERLOADS), given)
+
+
+@pytest.mark.parametrize("driver", ["python", "llvm"])
+@pytest.mark.parametrize(
+    ("symbol", "given"), [("0", "0"), (r'"caf\E9"', r"caf\xe9"), (r'"\01-[A b]"', "-[A b]")]
+)
+def test_a_function_without_a_plain_name_is_explained(cases, write, driver, symbol, given):
+    text = (cases / "late_flag.ll").read_text().replace("@late_flag", f"@{symbol}")
+    assert combench.explain(write("odd.ll", text), given, driver=driver).count == 3

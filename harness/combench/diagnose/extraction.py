@@ -3,7 +3,7 @@
 import re
 
 from combench.ir.cursor import NAME
-from combench.ir.module import Module
+from combench.ir.module import Module, unescape
 
 # Strings match too, so that what looks like a name inside one is passed over.
 _REFERENCE = re.compile(rf'[@%#!$]{NAME}|"[^"\n]*"')
@@ -46,7 +46,8 @@ class PrintedModule:
             if (span := pending.pop()) not in parts:
                 parts[span] = part = self._part(span, whole=span == own)
                 pending += [self._spans[name] for name in _names_in(part) if name in self._spans]
-        return "".join(f"{parts[span]}\n" for span in sorted(parts))
+        text = "".join(f"{parts[span]}\n" for span in sorted(parts))
+        return _named(text, self.functions[function][1:], function)
 
     def _part(self, span: tuple[int, int], *, whole: bool) -> str:
         start, end = span
@@ -64,6 +65,15 @@ class PrintedModule:
             elif entity := _ENTITY.match(line):
                 self._spans[entity[1]] = start, start + len(line)
             start += len(line) + 1
+
+
+def _named(text: str, symbol: str, name: str) -> str:
+    """LLVM finds neither `@0` nor bytes outside UTF-8 by name, so these get the one we show."""
+    if not symbol.isdigit() and unescape(symbol) == name.encode():
+        return text
+    quoted = name.replace("\\", r"\5C").replace('"', r"\22")
+    renamed = {f"{sigil}{symbol}": f'{sigil}"{quoted}"' for sigil in "@$"}
+    return _REFERENCE.sub(lambda found: renamed.get(found[0], found[0]), text)
 
 
 def _names_in(text: str) -> set[str]:

@@ -71,7 +71,8 @@ def extract(driver: AnyDriver, module: PrintedModule, function: str) -> str:
 
 def resolve_name(wanted: str, names: list[str], where: object) -> str:
     """A C++ or Rust function goes by its symbol, its signature, or its path alone."""
-    for exact in (wanted, wanted.removeprefix("@").strip('"')):
+    # A leading \01, as on Objective-C methods and asm labels, is no part of the symbol.
+    for exact in (wanted, wanted.removeprefix("@").strip('"'), f"\x01{wanted}"):
         if exact in names:
             return exact
     signatures = {name: demangle(name) for name in names}
