@@ -84,6 +84,7 @@ def test_plain_pandas_opens_every_table(tmp_path, table):
         ("manifest.json", "[]", "not a run"),
         ("manifest.json", json.dumps(MANIFEST | {"format_version": 99}), "newer format"),
         ("manifest.json", json.dumps(MANIFEST | {"complete": False}), "--resume"),
+        ("manifest.json", json.dumps(MANIFEST | {"drivers": None}), "`drivers` has the wrong type"),
         ("iterations.parquet", None, "iterations.parquet is damaged: the file is missing"),
         ("executions.parquet", "PAR1", "executions.parquet is damaged"),
     ],

@@ -2,7 +2,8 @@
 
 import json
 from pathlib import Path
-from typing import cast
+from types import UnionType
+from typing import cast, get_origin, get_type_hints
 
 from combench.atomic import write_atomically
 from combench.errors import InputError
@@ -40,4 +41,8 @@ def read_manifest(folder: Path) -> Manifest:
         )
     if missing := sorted(Manifest.__required_keys__ - manifest.keys()):
         raise InputError(f"{path} is damaged: it lacks {', '.join(missing)}. Measure again.")
+    for key, hint in get_type_hints(Manifest).items():
+        kind = hint if isinstance(hint, UnionType) else get_origin(hint) or hint
+        if key in manifest and not isinstance(manifest[key], kind):
+            raise InputError(f"{path} is damaged: `{key}` has the wrong type. Measure again.")
     return cast(Manifest, manifest)
