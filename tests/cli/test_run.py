@@ -176,3 +176,7 @@ def test_a_path_that_is_not_utf8_is_escaped(run, tmp_path):
 def test_a_folder_with_a_colon_is_no_address(run, cli, tmp_path):
     assert run("double.ll", "--out", "before:patch").returncode == 0
     assert cli("compare", "before:patch", "before:patch:python", cwd=tmp_path).returncode == 0
+
+
+def test_link_says_that_inputs_stay_apart(run, cases):
+    assert "give their folder" in run("double.ll", cases / "late_flag.ll", "--link").stderr

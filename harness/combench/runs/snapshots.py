@@ -43,6 +43,8 @@ def collect_material(
         if len(empty) == len(corpora):
             raise InputError(message)
         note(message)
+    if settings.link and len(corpora) > 1:
+        note("--link joins each input by itself. To join several files, give their folder.")
     for corpus, driver in product(corpora, drivers):
         if isinstance(driver, CheckingDriver):
             paths = [module.path for module in corpus.modules]
