@@ -65,18 +65,10 @@ def _traced(text: str, timeout: float) -> list[tuple[str, Rewrite]]:
     rewrites = []
     for name, body in _bodies(text).items():
         if body != after.get(name):
-            alone, function = _findable(module.alone(name), module.functions[name], name)
-            named = with_names(alone, function, "v", "block")
-            outcome = iterate(named, function, _EVERY_VISIT, timeout, trace=True)
+            named = with_names(module.alone(name), name, "v", "block")
+            outcome = iterate(named, name, _EVERY_VISIT, timeout, trace=True)
             rewrites += [(name, rewrite) for rewrite in rewrites_in(outcome.stderr)]
     return rewrites
-
-
-def _findable(text: str, spelling: str, name: str) -> tuple[str, str]:
-    """llvmlite finds a function only by a name in plain text, which a numbered one lacks."""
-    if spelling == f"@{name}" and not name.isdigit():
-        return text, name
-    return re.sub(rf"{re.escape(spelling)}(?!\d)", "@combench.traced", text), "combench.traced"
 
 
 def _bodies(text: str) -> dict[str, str]:
