@@ -116,6 +116,15 @@ def test_combine_is_a_filter(cli, tmp_path):
     assert not (tmp_path / "out.ll").exists()
 
 
+@pytest.mark.parametrize(
+    ("command", "expected"),
+    [(["combine", "-"], "shl i32 %x, 1"), (["generate", "ladder", 1], "define void @ladder")],
+)
+def test_an_output_named_bc_is_bitcode(cli, tmp_path, command, expected):
+    cli(*command, "-o", tmp_path / "out.bc", input=DOUBLE)
+    assert expected in str(llvm.parse_bitcode((tmp_path / "out.bc").read_bytes()))
+
+
 def test_a_full_disk_is_named(cli):
     result = cli("combine", "-", "-o", "/dev/full", input=DOUBLE)
     assert (result.returncode, "The disk is full" in result.stderr) == (2, True)

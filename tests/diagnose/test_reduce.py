@@ -124,3 +124,9 @@ def test_a_function_that_settles_at_once_has_nothing_to_reduce(cases, cli, tmp_p
     result = cli("reduce", cases / "never_ends.ll", "--function", "before", "-o", out)
     assert (result.returncode, out.exists()) == (2, False)
     assert "nothing to reduce: on llvm, 'before' takes 2 iterations" in result.stderr
+
+
+def test_a_reduced_file_is_not_named_as_bitcode(tmp_path, empty_cache):
+    (tmp_path / "ladder.ll").write_text(combench.generate("ladder", 2))
+    with pytest.raises(combench.InputError, match=r"Use \.ll"):
+        combench.reduce(tmp_path / "ladder.ll", "ladder", driver="python", output=tmp_path / "x.bc")

@@ -24,8 +24,9 @@ def combine(
     rules: options.Rules = None,
     disable_rules: options.DisabledRules = None,
 ) -> None:
-    """Run the Python combiner on one module, and write the result as LLVM text."""
+    """Run the Python combiner on one module, and write LLVM text, or bitcode to a .bc file."""
     from combench import api
+    from combench.drivers.filter import write_module
 
     combined = api.combine(
         sys.stdin.buffer.read() if file == _STANDARD_STREAM else file,
@@ -39,7 +40,7 @@ def combine(
     if output == _STANDARD_STREAM:
         sys.stdout.write(combined.text)
     else:
-        output.write_text(combined.text, encoding="utf-8")
+        write_module(combined.text, output)
     findings = [each for each in combined.executions if each.stop_reason.is_finding]
     for execution in findings:
         print(

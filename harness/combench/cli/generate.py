@@ -21,12 +21,14 @@ def generate(
         Path | None, Option("--output", "-o", metavar="OUT", help="Default: stdout.")
     ] = None,
 ) -> None:
-    """Write a stress input as LLVM text."""
+    """Write a stress input as LLVM text, or as bitcode to a .bc file."""
     text = generators.generate(kind, size)
     if output is None or output == Path("-"):
         sys.stdout.write(text)
     else:
-        output.write_text(text, encoding="utf-8")
+        from combench.drivers.filter import write_module
+
+        write_module(text, output)
 
 
 def growth(

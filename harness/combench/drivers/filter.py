@@ -13,7 +13,7 @@ from combench.drivers.combiner_variants import combiner_variants
 from combench.drivers.settings import Settings
 from combench.errors import InputError, about
 from combench.llvm.calls import call_llvm
-from combench.llvm.modules import printed_text
+from combench.llvm.modules import bitcode_of, printed_text
 from combench.processes.child import ChildDiedError
 
 Given: TypeAlias = str | bytes | os.PathLike[str]
@@ -37,6 +37,15 @@ def combine_given(module: Given, settings: Settings) -> Combined:
     limits, printed = settings.limits, read_as_printed(module)
     with about(_name_of(module)):
         return combine_module(printed, options, limits)
+
+
+def write_module(text: str, path: Path) -> None:
+    """As bitcode if the name ends in `.bc`, and else as text."""
+    content = text.encode()
+    if path.suffix.lower() == ".bc":
+        with about(f"cannot write {path} as bitcode"):
+            content = call_llvm(partial(bitcode_of, content))
+    path.write_bytes(content)
 
 
 def _name_of(module: Given) -> str:

@@ -55,6 +55,11 @@ def printed_text(content: bytes) -> str:
         return str(module)
 
 
+def bitcode_of(content: bytes) -> bytes:
+    with parse_module(content) as module:
+        return bytes(module.as_bitcode())
+
+
 def print_to_file(path: Path, target: Path) -> None:
     with read_module(path) as module:
         text = str(module)

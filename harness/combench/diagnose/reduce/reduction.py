@@ -48,6 +48,8 @@ def reduce_subject(subject: Subject, out: Path | None) -> Reduction:
             f"nothing to reduce: on {label_of(driver)}, {subject.function!r} {does}. "
             "It takes a change after the first iteration, a hang or a crash."
         )
+    if out is not None and out.suffix.lower() == ".bc":
+        raise InputError(f"{out} names bitcode, and the result is text with a RUN line. Use .ll.")
     if out is not None and out.exists() and not out.is_file():
         raise InputError(f"{out} is no regular file, and each better result replaces the last.")
     best = _Best(subject, symptom, out)
