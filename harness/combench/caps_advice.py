@@ -9,7 +9,7 @@ from combench.progress import note
 from combench.records.manifest import given_inputs
 from combench.reports.caps import CapAdvice, caps_from_runs, predict_caps
 from combench.reports.parts import is_pipeline, parts_of
-from combench.runs.stored import Run, Stored, as_runs
+from combench.runs.stored import Run, Stored, as_run
 
 if TYPE_CHECKING:
     from combench.corpus.inputs import Input
@@ -22,7 +22,7 @@ def caps(run: Stored, inputs: "Sequence[Input]" = ()) -> list[CapAdvice]:
 
     A pipeline run is measured again, on `inputs` or else on the corpora that it names.
     """
-    (run,) = as_runs([run])
+    run = as_run(run)
     if not is_pipeline(run):
         if inputs:
             raise InputError(f"{run.path} is no pipeline run, so it needs no inputs to advise on.")

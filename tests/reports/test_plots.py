@@ -54,3 +54,8 @@ def test_every_plot_takes_odd_runs(make_run, execution, plot):
     )
     for run in (nothing, odd):
         assert picture(plot(run), "png", dpi=30).startswith(b"\x89PNG")
+
+
+@pytest.mark.parametrize("plot", RUN_PLOTS)
+def test_every_plot_takes_a_folder(make_run, execution, plot):
+    assert plot(str(make_run([execution("f")]).path)).axes

@@ -121,14 +121,17 @@ def load(path: str | os.PathLike[str]) -> Run:
 Stored: TypeAlias = Run | str | os.PathLike[str]
 
 
+def as_run(given: Stored) -> Run:
+    """A run, or its folder, as the API takes it."""
+    if not isinstance(given, Run | str | os.PathLike):
+        raise InputError(f"a {type(given).__name__} is no run. Give each run or its folder.")
+    return given if isinstance(given, Run) else load(given)
+
+
 def as_runs(given: Sequence[Stored]) -> list[Run]:
-    """Runs, or their folders, as the API takes them."""
     if not given:
         raise InputError("there is no run. Give a run or its folder.")
-    for each in given:
-        if not isinstance(each, Run | str | os.PathLike):
-            raise InputError(f"a {type(each).__name__} is no run. Give each run or its folder.")
-    return [each if isinstance(each, Run) else load(each) for each in given]
+    return [as_run(each) for each in given]
 
 
 def as_frame(rows: pa.Table) -> pd.DataFrame:

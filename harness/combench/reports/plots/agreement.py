@@ -9,15 +9,16 @@ from matplotlib.figure import Figure
 from combench.reports import measures
 from combench.reports.plots import style
 from combench.reports.plots.style import canvas, caption, looks, say_missing
-from combench.runs.stored import Run
+from combench.runs.stored import Stored, as_run
 
 # The matrix gathers higher counts into its last row and column.
 MATRIX_SIZE = 6
 SIZE_CLASS_FACTOR = 4
 
 
-def driver_agreement(run: Run) -> Figure:
+def driver_agreement(run: Stored) -> Figure:
     """Each driver against the reference: by iteration count, and by function size."""
+    run = as_run(run)
     pairs = measures.driver_pairs(run)
     with canvas("Where the drivers agree", height=0.5 + 3.3 * max(1, len(pairs))) as figure:
         if not pairs:

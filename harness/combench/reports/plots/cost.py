@@ -11,7 +11,7 @@ from combench.reports import measures
 from combench.reports.parts import caveats_of, parts_of
 from combench.reports.plots import style
 from combench.reports.plots.style import Look, canvas, caption, looks, plain_numbers, say_missing
-from combench.runs.stored import Run
+from combench.runs.stored import Stored, as_run
 
 NO_TIMES = "The run holds no times."
 PHASES = {"Prepare": style.SKY, "Drain": style.BLUE, "Not split": style.GREY}
@@ -26,8 +26,9 @@ _TIGHT_LEGEND: dict[str, Any] = {"fontsize": 8.5, "handlelength": 1, "columnspac
 CLOUD_POINTS = 4000
 
 
-def time_by_phase(run: Run) -> Figure:
+def time_by_phase(run: Stored) -> Figure:
     """Each driver's time in prepare and drain, and the constant folder's share by site."""
+    run = as_run(run)
     times = measures.time_totals(run).dropna(subset="seconds")
     times = times[times["seconds"] > 0]
     height, notes = 2.1 + 0.4 * len(times), caveats_of(parts_of(run))
@@ -49,8 +50,9 @@ def time_by_phase(run: Run) -> Figure:
     return figure
 
 
-def cost_by_size(run: Run) -> Figure:
+def cost_by_size(run: Stored) -> Figure:
     """An execution's time against its function's length. A slope of one is linear cost."""
+    run = as_run(run)
     parts = parts_of(run)
     with canvas("Cost against function size", height=4.2, notes=caveats_of(parts)) as figure:
         axes = figure.subplots()

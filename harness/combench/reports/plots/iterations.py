@@ -9,7 +9,7 @@ from matplotlib.ticker import MaxNLocator
 from combench.reports import measures
 from combench.reports.parts import parts_of
 from combench.reports.plots.style import canvas, looks, plain_numbers, say_missing
-from combench.runs.stored import Run
+from combench.runs.stored import Stored, as_run
 
 # With more than this, the bars are too narrow for their numbers.
 LABELLED_BARS = 24
@@ -17,8 +17,9 @@ LABELLED_BARS = 24
 DENSE_UP_TO = 32
 
 
-def iteration_histogram(run: Run) -> Figure:
+def iteration_histogram(run: Stored) -> Figure:
     """Executions by iteration count, on a log scale so that a single slow function shows."""
+    run = as_run(run)
     counts = measures.histogram(run)
     with canvas("Executions by iteration count") as figure:
         axes = figure.subplots()
@@ -37,8 +38,9 @@ def iteration_histogram(run: Run) -> Figure:
     return figure
 
 
-def worklist_by_iteration(run: Run) -> Figure:
+def worklist_by_iteration(run: Stored) -> Figure:
     """The worklist's size at the start of each iteration: per execution, and in all."""
+    run = as_run(run)
     parts = parts_of(run)
     with canvas("Worklist size by iteration") as figure:
         typical, overall = figure.subplots(1, 2)
