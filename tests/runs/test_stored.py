@@ -16,8 +16,8 @@ MANIFEST = {
     "complete": True,
     "created": "2027-01-01T00:00:00+00:00",
     "settings": {},
-    "inputs": [],
-    "drivers": [],
+    "inputs": [{"corpus": "corpus", "module": "module", "sha256": "", "bitcode_bytes": 1}],
+    "drivers": [{"driver": "python", "variant": "", "details": {}}],
     "tools": {},
     "commit": None,
     "machine": {},
@@ -95,4 +95,14 @@ def test_a_bad_run_is_refused_with_the_cause(tmp_path, name, content, cause):
     if content is not None:
         (tmp_path / name).write_text(content)
     with pytest.raises(InputError, match=cause):
+        load(tmp_path)
+
+
+@pytest.mark.parametrize("label", ["corpus", "module", "driver", "variant"])
+def test_a_table_from_another_run_is_named(tmp_path, label):
+    store(tmp_path, Measurement([TWO_SWEEPS]))
+    foreign = Part(SOURCE._replace(**{label: "other"}), tabulate(Measurement([TWO_SWEEPS])))
+    write_run(tmp_path / "other", MANIFEST, [foreign])
+    (tmp_path / "other/iterations.parquet").replace(tmp_path / "iterations.parquet")
+    with pytest.raises(InputError, match=f"iterations.parquet is from another run.* no {label} "):
         load(tmp_path)

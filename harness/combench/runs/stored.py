@@ -13,6 +13,7 @@ from pandas.api.extensions import ExtensionDtype
 
 from combench.errors import InputError
 from combench.records.manifest import Manifest
+from combench.records.names import escape_bytes
 from combench.records.schema import SOURCE, TABLES
 from combench.runs.layout import read_manifest, table_path
 
@@ -99,11 +100,45 @@ class Run:
             raise self._damaged(table, str(error)) from error
         if missing := [name for name in names if name not in file.schema_arrow.names]:
             raise self._damaged(table, f"it has no column {missing[0]}")
+        self._require_own_rows(table, file)
         return file
+
+    def _require_own_rows(self, table: str, file: pq.ParquetFile) -> None:
+        """Each row group states its least and greatest label, so this reads no row."""
+        listed = _listed_labels(self.manifest)
+        if table == "errors":
+            del listed["module"]  # One that LLVM refused is not among the inputs.
+        for column, labels in listed.items():
+            for label in _extremes(file, column):
+                if label not in labels:
+                    raise InputError(
+                        f"{table_path(self.path, table)} is from another run: this one has no "
+                        f"{column} {label!r}. Put back the run's own file, or measure again."
+                    )
 
     def _damaged(self, table: str, cause: str) -> InputError:
         path = table_path(self.path, table)
         return InputError(f"{path} is damaged: {cause.strip().rstrip('.')}. Measure again.")
+
+
+def _listed_labels(manifest: Manifest) -> dict[str, set[str]]:
+    inputs, drivers = manifest["inputs"], manifest["drivers"]
+    labels = {
+        "corpus": [entry["corpus"] for entry in inputs],
+        "module": [entry["module"] for entry in inputs],
+        # Both are empty for what failed before any driver saw it.
+        "driver": ["", *(entry["driver"] for entry in drivers)],
+        "variant": ["", *(entry["variant"] for entry in drivers)],
+    }
+    return {column: set(map(escape_bytes, names)) for column, names in labels.items()}
+
+
+def _extremes(file: pq.ParquetFile, column: str) -> Iterator[object]:
+    index = file.schema_arrow.names.index(column)
+    for group in range(file.num_row_groups):
+        statistics = file.metadata.row_group(group).column(index).statistics
+        if statistics is not None and statistics.has_min_max:
+            yield from (statistics.min, statistics.max)
 
 
 def load(path: str | os.PathLike[str]) -> Run:
