@@ -5,6 +5,7 @@ import subprocess
 import sys
 
 import llvmlite.binding as llvm
+import numpy as np
 import pytest
 
 import combench
@@ -189,3 +190,12 @@ def test_a_folder_with_a_colon_is_no_address(run, cli, tmp_path):
 
 def test_link_says_that_inputs_stay_apart(run, cases):
     assert "give their folder" in run("double.ll", cases / "late_flag.ll", "--link").stderr
+
+
+def test_settings_are_stored_so_that_they_can_be_given_again():
+    policies = {"depth": range(5, 7)}
+    measured = combench.run(
+        llvm.parse_assembly(DOUBLE), drivers="python", policies=policies, timeout=np.int64(9)
+    )
+    stored = measured.manifest["settings"]
+    assert (stored["policies"], stored["timeout"]) == ({"depth": [5, 6]}, 9)

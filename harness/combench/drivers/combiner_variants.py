@@ -23,5 +23,5 @@ def combiner_variants(settings: Settings) -> dict[str, CombinerOptions]:
 
 
 def _values(given: object) -> list[str]:
-    joined = ",".join(map(str, given)) if isinstance(given, list | tuple | range) else str(given)
+    joined = ",".join(map(str, given)) if isinstance(given, list | tuple) else str(given)
     return list(dict.fromkeys(value.strip() for value in joined.split(",")))

@@ -50,7 +50,14 @@ class Settings:
             raise InputError(f"timeout takes a number of seconds, not {self.timeout!r}.")
         if not isinstance(self.policies or {}, Mapping):
             raise InputError(f'policies takes {{"KEY": "VALUE"}}, not {self.policies!r}.')
-        object.__setattr__(self, "policies", self.policies or {})
+        # The manifest would store anything but JSON's own types as a text that no one reads back.
+        if not isinstance(self.timeout, int):
+            object.__setattr__(self, "timeout", float(self.timeout))
+        policies = {
+            key: list(values) if isinstance(values, range) else values
+            for key, values in (self.policies or {}).items()
+        }
+        object.__setattr__(self, "policies", policies)
         flags = [self.opt_args] if isinstance(self.opt_args, str) else self.opt_args or ()
         object.__setattr__(self, "opt_args", tuple(flags))
         if self.passes is not None and self.scenario is None:
