@@ -8,6 +8,7 @@ import pytest
 from combench.corpus.admission import admit
 from combench.corpus.content import MAX_FILE_BYTES
 from combench.corpus.files import corpus_at
+from combench.corpus.modules import UniqueNames
 from combench.errors import InputError
 
 
@@ -153,3 +154,8 @@ def test_source_code_is_refused_with_the_command_that_compiles_it(tmp_path, admi
     (tmp_path / "parser.c").write_text("int next(void) { return 1; }")
     with pytest.raises(InputError, match=r"clang -O3 .* -emit-llvm -c parser\.c"):
         admitted(tmp_path / "parser.c")
+
+
+def test_a_numbered_namesake_takes_no_other_name():
+    given = ["m", "m", "m#2", "m#3", "m"]
+    assert list(map(UniqueNames(), given)) == ["m", "m#2", "m#2#2", "m#3", "m#4"]

@@ -27,11 +27,17 @@ class UniqueNames:
     """Tells namesakes apart as `name`, `name#2`, ..."""
 
     def __init__(self) -> None:
-        self._seen: Counter[str] = Counter()
+        self._taken: set[str] = set()
+        self._namesakes: Counter[str] = Counter()
 
     def __call__(self, name: str) -> str:
-        self._seen[name] += 1
-        return name if self._seen[name] == 1 else f"{name}#{self._seen[name]}"
+        unique = name
+        # An input may itself be called `name#2`.
+        while unique in self._taken:
+            self._namesakes[name] += 1
+            unique = f"{name}#{self._namesakes[name] + 1}"
+        self._taken.add(unique)
+        return unique
 
 
 def write_index(corpus: Corpus, path: Path) -> None:
