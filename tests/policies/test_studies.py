@@ -26,3 +26,9 @@ def test_timings_have_a_row_for_each_repeat(cases):
 def test_a_study_refuses_what_llvm_cannot_read(cases):
     with pytest.raises(InputError, match="invalid_ssa"):
         studies.chains([cases / "shared_mask.ll", cases / "invalid_ssa.ll"])
+
+
+def test_a_baseline_that_was_not_measured_is_not_zero():
+    rows = pd.DataFrame({"variant": ["a", "b"], "spills": [None, None]})
+    rows = rows.assign(corpus="c", module="m", stage="", function="f")
+    assert studies.difference(rows, "a", ["spills"])["baseline"].isna().all()

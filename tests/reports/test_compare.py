@@ -211,3 +211,10 @@ def test_one_sample_gives_no_verdict_on_time(make_run):
     assert "Time: too few samples" in text_of(compare_times(make_run, [5.0]))
     with pytest.raises(InputError, match="--repeat 3"):
         compare_times(make_run, [5.0], gate_time=True)
+
+
+def test_a_total_is_not_measured_where_no_function_is_shared(make_run, execution):
+    base, new = (make_run([execution(name, visits=None)]) for name in "fg")
+    totals = totals_of(compare(base, new))[["base", "new"]]
+    assert totals.loc["visits"].isna().all()
+    assert totals.loc["iterations"].tolist() == [2, 2]

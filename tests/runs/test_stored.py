@@ -5,7 +5,14 @@ import pytest
 
 from combench.errors import InputError
 from combench.records.manifest import FORMAT_VERSION
-from combench.records.measures import Execution, Iteration, Measurement, RuleCount, StopReason
+from combench.records.measures import (
+    Execution,
+    Failure,
+    Iteration,
+    Measurement,
+    RuleCount,
+    StopReason,
+)
 from combench.records.rows import Source, tabulate
 from combench.records.schema import TABLES
 from combench.runs.stored import load
@@ -56,6 +63,12 @@ def test_rules_and_samples_add_up_over_shards(tmp_path):
     assert run.read("rules", ["rule", "tried", "fired"]).values.tolist() == [["sub_self", 6, 2]]
     assert run.read("samples", ["repeat", "seconds"]).values.tolist() == [[0, 1.5], [1, 1.5]]
     assert len(run.executions) == 2
+
+
+def test_a_lost_shard_leaves_every_repeat_without_a_time(tmp_path):
+    lost = Measurement(failures=[Failure(StopReason.CRASH, "its worker died")])
+    run = store(tmp_path, Measurement([TWO_SWEEPS]), lost, repeats=2)
+    assert run.samples.seconds.isna().tolist() == [True, True]
 
 
 def test_a_finding_is_an_error_and_its_work_is_unknown(tmp_path):

@@ -90,10 +90,13 @@ def _write_source(
     tried: Counter[str] = Counter()
     fired: Counter[str] = Counter()
     times: defaultdict[str, list[float | None]] = defaultdict(list)
+    lost_a_shard = False
     for rows in shards:
         if rows["executions"]["function"]:
             for name in _SAMPLED:
                 times[name].append(total(rows["executions"][name]))
+        elif rows["errors"]["kind"]:
+            lost_a_shard = True
         if repeat == 0:
             for table in ("executions", "iterations", "errors"):
                 tables[table].append(source, rows[table])
@@ -106,7 +109,9 @@ def _write_source(
                 times[name].append(None)
     tables["rules"].append(source, _rule_columns(tried, fired))
     if times:
-        sample: dict[str, Sequence[Any]] = {name: [total(times[name])] for name in _SAMPLED}
+        sample: dict[str, Sequence[Any]] = {
+            name: [None if lost_a_shard else total(times[name])] for name in _SAMPLED
+        }
         tables["samples"].append(source, sample | {"repeat": [repeat]})
 
 

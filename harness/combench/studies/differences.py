@@ -26,7 +26,7 @@ def difference(rows: pd.DataFrame, baseline: str, measures: Sequence[str]) -> pd
     for variant, part in indexed.items():
         for measure in measures:
             changes = (part[measure] - base[measure]).dropna().astype(float)
-            total = base[measure].sum()
+            total = base[measure].sum() if base[measure].notna().any() else float("nan")
             # A function's stages are no independent samples.
             by_function = changes.groupby(["corpus", "module", "function"]).sum()
             margin = _NORMAL_95 * by_function.std(ddof=0) * len(by_function) ** 0.5

@@ -126,8 +126,13 @@ def _totals(shared: _Matching, vanished: pd.DataFrame, appeared: pd.DataFrame) -
         known = ~(np.isnan(base) | np.isnan(new))
         if not known.any():
             known[:] = True
-        before = base[known].sum() + vanished[measure].sum()
-        after = new[known].sum() + appeared[measure].sum()
+        before, after = (
+            np.nan if side.lacks(measure) else values[known].sum() + unshared[measure].sum()
+            for side, values, unshared in [
+                (shared.base, base, vanished),
+                (shared.new, new, appeared),
+            ]
+        )
         rows.append([measure, before, after, after - before, share(after - before, before)])
     totals = pd.DataFrame(rows, columns=["measure", "base", "new", "change", "relative"])
     return totals.astype(dict.fromkeys(["base", "new", "change"], "Int64"))

@@ -43,6 +43,10 @@ class Tally:
         self.index = pd.Index(keys)
         self.functions = self._count()
 
+    def lacks(self, measure: str) -> bool:
+        """Whether there are functions, and none of them has `measure`."""
+        return len(self.functions) > 0 and bool(self.functions[measure].isna().all())
+
     def digests(self) -> dict[str, NDArray[np.uint32]]:
         """For each count that was measured, a number per function that changes with any value.
 
