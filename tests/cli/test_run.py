@@ -199,3 +199,13 @@ def test_settings_are_stored_so_that_they_can_be_given_again():
     )
     stored = measured.manifest["settings"]
     assert (stored["policies"], stored["timeout"]) == ({"depth": [5, 6]}, 9)
+
+
+@pytest.mark.parametrize(
+    ("name", "words"),
+    [("my $a.c", " -c 'my $a.c'"), ("a b/compile_commands.json", " 'a b/compile_commands.json' ")],
+)
+def test_a_suggested_command_quotes_the_path(run, tmp_path, name, words):
+    (tmp_path / "a b").mkdir()
+    (tmp_path / name).write_text("int x;")
+    assert words in run(name).stderr

@@ -211,3 +211,10 @@ def test_a_name_that_will_not_do_is_refused(write, given, cause):
 def test_a_function_without_a_plain_name_is_explained(cases, write, driver, symbol, given):
     text = (cases / "late_flag.ll").read_text().replace("@late_flag", f"@{symbol}")
     assert combench.explain(write("odd.ll", text), given, driver=driver).count == 3
+
+
+def test_the_command_for_a_failure_quotes_its_name(write):
+    deep = f"{'[1 x ' * 300}i8{']' * 300}"
+    path = write("deep.ll", f'define ptr @"a<$b>"() {{\n  %p = alloca {deep}\n  ret ptr %p\n}}\n')
+    (note,) = combench.explain(path, driver="python").notes
+    assert note.endswith("--function 'a<$b>'")

@@ -10,8 +10,10 @@ from markupsafe import escape
 
 import combench
 from combench.records.measures import Failure, Measurement
+from combench.reports.document import Section
 from combench.reports.names import demangle
 from combench.reports.options import TableFormat
+from combench.reports.render import as_markdown
 from combench.reports.summary import summarize
 from combench.reports.table import format_table, table
 
@@ -68,6 +70,12 @@ def test_names_stay_text_in_markdown(make_run, execution, name):
     text = format_table(make_run([execution("f")], corpus=name), format=TableFormat.MARKDOWN)
     html = MarkdownIt().enable(["table", "strikethrough"]).render(text)
     assert f">{escape(name)}</td>" in html
+
+
+@pytest.mark.parametrize("line", ["# a", "- a", "+ a", "1. a", "2) a", "---", "    a", "#1 a"])
+def test_a_line_starts_no_block_in_markdown(line):
+    html = MarkdownIt().render(as_markdown([Section(lines=[line, "b"], notes=[line])]))
+    assert html == f"<ul>\n<li>{line.strip()}</li>\n<li>b</li>\n</ul>\n<p>{line.strip()}</p>\n"
 
 
 @pytest.mark.parametrize(("name", "cell"), [("=1+1", "'=1+1"), ("@a", "'@a"), ('a,"b', 'a,"b')])

@@ -1,6 +1,7 @@
 """Has LLVM check every module before any is measured, and links them on request."""
 
 import json
+import shlex
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -89,7 +90,9 @@ def _check(name: str, path: Path) -> CheckedModule:
 
 def _advice_on_source(name: str) -> str:
     compiler = _COMPILERS.get(Path(name).suffix.lower())
-    return f"\nIf it is source code, get its bitcode with: {compiler} {name}" if compiler else ""
+    if compiler is None:
+        return ""
+    return f"\nIf it is source code, get its bitcode with: {compiler} {shlex.quote(name)}"
 
 
 def _unchecked(name: str, path: Path) -> CheckedModule:

@@ -1,6 +1,7 @@
 """Turns what the user named into corpora."""
 
 import os
+import shlex
 from collections.abc import Iterator, Sequence
 from difflib import get_close_matches
 from pathlib import Path
@@ -75,7 +76,8 @@ def _open(place: Input, workers: Workers, cc: str | None) -> Corpus:
     if isinstance(place, os.PathLike):
         path = Path(place)
         if path.name == "compile_commands.json":
-            raise InputError(f"import it first: combench corpus import {path} --name NAME")
+            command = shlex.join(["combench", "corpus", "import", str(path), "--name", "NAME"])
+            raise InputError(f"import it first: {command}")
         return build_recipe(path, workers, cc) if _is_recipe(path) else corpus_at(path)
     name = "module" if place.name in ("", "<string>") else place.name
     is_built = isinstance(place, llvmlite.binding.ModuleRef)

@@ -1,5 +1,6 @@
 """The late changes of a whole run, grouped by cause."""
 
+import shlex
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
@@ -145,7 +146,7 @@ def _left_out(run: Run, rows: pd.DataFrame) -> Iterator[str]:
     if capped := int((rows["stop_reason"] == StopReason.CAP).sum()):
         yield f"A cap stopped {plural(capped, 'execution')}, which may hide late changes."
     if failed := int(rows["failed"].sum()):
-        example = rows.loc[rows["failed"], "function"].iloc[0]
+        example = shlex.quote(rows.loc[rows["failed"], "function"].iloc[0])
         yield f"Left out: {plural(failed, 'failure')}. Explain each by name: --function {example}"
 
 

@@ -18,6 +18,8 @@ _LATEX = str.maketrans(
 _ENTITIES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;"})
 # An underscore inside a word starts no emphasis, and escaping it would only hinder searches.
 _MARKDOWN = re.compile(r"[\\`*\[\]|~$]|(?<![^\W_])_|_(?![^\W_])")
+# The place for a backslash in a line that would start a heading, a list or a rule.
+_BLOCK_MARKER = re.compile(r"^(?:\d+(?=[.)](?: |$))|(?=#+(?: |$)|[-+] |[-+]+$))")
 
 
 def printable(text: str) -> str:
@@ -31,6 +33,11 @@ def markdown(text: str) -> str:
     escaped = _MARKDOWN.sub(r"\\\g<0>", printable(text)).translate(_ENTITIES)
     # An arrow closes no tag, since none can open, and is easier to read in the source.
     return escaped.replace(" -&gt; ", " -> ")
+
+
+def markdown_line(text: str) -> str:
+    """For text that begins a paragraph or a list item, as a run's path begins a note."""
+    return _BLOCK_MARKER.sub(r"\g<0>\\", markdown(text).lstrip(" "), count=1)
 
 
 def latex(text: str) -> str:

@@ -78,15 +78,15 @@ def _markdown_blocks(section: Section) -> Iterable[str]:
     if section.title:
         yield f"### {escape.markdown(section.title)}"
     if len(section.lines) == 1:
-        yield escape.markdown(section.lines[0])
+        yield escape.markdown_line(section.lines[0])
     elif section.lines:
-        yield "\n".join(f"- {escape.markdown(line)}" for line in section.lines)
+        yield "\n".join(f"- {escape.markdown_line(line)}" for line in section.lines)
     if section.grid:
         table = _tabulate(section.grid, "pipe", escape.markdown)
         if (rows := len(section.grid.rows)) > FOLD_AFTER_ROWS:
             table = f"<details><summary>{rows:,} rows</summary>\n\n{table}\n\n</details>"
         yield table
-    yield from map(escape.markdown, section.notes)
+    yield from map(escape.markdown_line, section.notes)
 
 
 def _tabulate(grid: Grid, style: str, as_literal: Callable[[str], str]) -> str:
