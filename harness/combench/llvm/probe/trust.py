@@ -7,6 +7,8 @@ from contextlib import closing, suppress
 from pathlib import Path
 from typing import TypedDict
 
+from filelock import FileLock
+
 from combench.atomic import write_atomically
 from combench.llvm import known_answer
 from combench.llvm.known_answer import by_iteration, outline
@@ -40,15 +42,22 @@ def trusted_symbols(program: Program, origin: Path, cache: Path) -> Symbols:
     path = cache / _entry_name(origin)
     survey = _load(path)
     if survey is None:
-        survey = _survey(program, origin)
-        if Symbols(survey["found"]).has(REQUIRED):
-            survey["found"] = _checked(program, Symbols(survey["found"])).found
         cache.mkdir(parents=True, exist_ok=True)
-        write_atomically(path, json.dumps(survey).encode())
+        # The workers of a cluster all come here at once, and would remove each other's file.
+        with FileLock(path.with_suffix(".lock")):
+            survey = _load(path) or _renew(program, origin, path)
     symbols = Symbols(survey["found"])
     if not symbols.has(REQUIRED):
         raise ProbeError("it is stripped of its symbols")
     return symbols
+
+
+def _renew(program: Program, origin: Path, path: Path) -> Survey:
+    survey = _survey(program, origin)
+    if Symbols(survey["found"]).has(REQUIRED):
+        survey["found"] = _checked(program, Symbols(survey["found"])).found
+    write_atomically(path, json.dumps(survey).encode())
+    return survey
 
 
 def _entry_name(origin: Path) -> str:
