@@ -139,9 +139,8 @@ def snapshots_of(
     by_content: dict[str, list[Snapshot]] = {}
     for snapshot in material.snapshots:
         by_content.setdefault(digests[snapshot.corpus, snapshot.module], []).append(snapshot)
-    if changed := [
-        e["module"] for e in like.manifest["inputs"] if e["sha256"] not in digests.values()
-    ]:
+    present = set(digests.values())
+    if changed := [e["module"] for e in like.manifest["inputs"] if e["sha256"] not in present]:
         raise InputError(f"{changed[0]} has changed or gone.")
     return [
         replace(snapshot, corpus=entry["corpus"], module=entry["module"])

@@ -110,7 +110,7 @@ def survey(run: Run, choice: Choice, limit: int | None, jobs: int | None) -> Sur
     is_unsettled = rows["stop_reason"] == StopReason.NO_FIXPOINT
     rows["failed"] &= ~is_unsettled
     notes = list(_left_out(run, rows))
-    is_opt = rows["part"].map(lambda part: parts_of(run)[part].driver == "opt").astype(bool)
+    is_opt = rows["part"].isin([n for n, part in enumerate(parts_of(run)) if part.driver == "opt"])
     is_late = (rows["iterations"] >= _FEWEST_LATE_ITERATIONS).fillna(False) | is_unsettled
     late = rows[is_late & ~rows["failed"] & ~is_opt]
     if limit and late["part"].value_counts().max() > limit:
