@@ -33,6 +33,8 @@ def test_what_a_disabled_rule_leaves_ranks_first(module):
     assert found.totals[COUNTS].values.tolist() == [[3, 2, 1, 1]]
     assert found.ranking[["shape", "count"]].values.tolist() == [["mul(x, C) -> shl(x, C)", 2]]
     assert found.ranking["function"][0] == "odd name"
+    assert json.loads(found.format("json"))["failures"] == []
+    assert found.format("text") == found.format()
 
 
 def test_a_users_rule_closes_the_gap(cli, module, rule_file):

@@ -62,13 +62,13 @@ class Growth:
         return growth_plot(self.kind, self.points, self.fits, self.notes)
 
     def format(self, format: ReportFormat = ReportFormat.TEXT) -> str:
-        if format is ReportFormat.JSON:
+        if format == ReportFormat.JSON:
             return render.as_json(vars(self))
         sections = [
             Section(f"Stress input: {self.kind}", grid=Grid.of(self.points, _POINT_FIELDS)),
             Section("Growth, as a power of N", (), Grid.of(self.fits, _FIT_FIELDS), self.notes),
         ]
-        return (render.as_text if format is ReportFormat.TEXT else render.as_markdown)(sections)
+        return render.as_prose(sections, format)
 
     def __str__(self) -> str:
         return self.format()

@@ -72,7 +72,7 @@ class Survey:
         return self._ranked(_CAUSE[:2]).drop(columns=["module", "stage", "function"])
 
     def format(self, format: ReportFormat = ReportFormat.TEXT, top: int | None = TOP) -> str:
-        if format is ReportFormat.JSON:
+        if format == ReportFormat.JSON:
             tables = {name: getattr(self, name) for name in ("relations", "causes", "changes")}
             return render.as_json({"explained": self.explained, "notes": self.notes, **tables})
         count = (
@@ -87,7 +87,7 @@ class Survey:
             *listing("By cause", causes.head(top or len(causes)), _FIELDS, len(causes)),
             *([Section(notes=self.notes)] if self.notes else []),
         ]
-        return (render.as_text if format is ReportFormat.TEXT else render.as_markdown)(sections)
+        return render.as_prose(sections, format)
 
     def __str__(self) -> str:
         return self.format()

@@ -24,8 +24,7 @@ FIELDS = {
 def format_caps(advice: list[CapAdvice], format: ReportFormat, max_loss: float) -> str:
     if format is ReportFormat.JSON:
         return render.as_json([_as_data(each, max_loss) for each in advice])
-    write = render.as_markdown if format is ReportFormat.MARKDOWN else render.as_text
-    return write(cap_section(each, max_loss) for each in advice)
+    return render.as_prose((cap_section(each, max_loss) for each in advice), format)
 
 
 def cap_section(advice: CapAdvice, max_loss: float) -> Section:

@@ -10,7 +10,7 @@ from tabulate import tabulate
 
 from combench.reports import escape
 from combench.reports.document import Grid, Section
-from combench.reports.options import TableFormat
+from combench.reports.options import ReportFormat, TableFormat
 
 # A longer table is folded away in Markdown, so that a pull request stays readable.
 FOLD_AFTER_ROWS = 25
@@ -29,6 +29,11 @@ def as_table(rows: pd.DataFrame, section: Section, format: TableFormat) -> str:
             return as_markdown([section])
         case TableFormat.TEXT:
             return as_text([section])
+
+
+def as_prose(sections: Iterable[Section], format: ReportFormat) -> str:
+    """The two formats of a report that are for people."""
+    return as_markdown(sections) if format == ReportFormat.MARKDOWN else as_text(sections)
 
 
 def as_text(sections: Iterable[Section]) -> str:

@@ -45,7 +45,7 @@ class Missing:
 
     def format(self, format: ReportFormat = ReportFormat.TEXT, top: int = TOP) -> str:
         ranking = self.ranking.head(top or len(self.ranking))
-        if format is ReportFormat.JSON:
+        if format == ReportFormat.JSON:
             parts = {"totals": self.totals, "ranking": ranking, "failures": self.failures}
             return render.as_json(parts)
         notes = [f"Left out: {failure}" for failure in self.failures]
@@ -54,7 +54,7 @@ class Missing:
             more = len(self.ranking) - len(ranking)
             notes = [f"And {more:,} more shapes: see --top."] if more else []
             sections.append(Section("What LLVM still rewrites", grid=_grid(ranking), notes=notes))
-        return (render.as_text if format is ReportFormat.TEXT else render.as_markdown)(sections)
+        return render.as_prose(sections, format)
 
 
 def find_missing(
