@@ -87,8 +87,6 @@ def growth(
     chosen = sorted(set(sizes)) or generator_of(kind).sizes
     if len(chosen) < _FEWEST_SIZES:
         raise InputError(f"a fit takes {_FEWEST_SIZES} different sizes or more.")
-    if repeat < 1:
-        raise InputError(f"--repeat must be 1 or more, not {repeat}.")
     # Only a ladder comes near the usual limit, and it has a fixpoint at any size.
     settings = {"fail_after": max(chosen) + 2, **settings}
     with tempfile.TemporaryDirectory(prefix="combench-") as folder:

@@ -21,7 +21,7 @@ from combench.drivers.selection import select_drivers
 from combench.drivers.settings import Settings
 from combench.errors import InputError
 from combench.processes.pool import LocalPool
-from combench.records.manifest import given_inputs
+from combench.records.manifest import driver_label, given_inputs
 from combench.records.measures import StopReason
 from combench.records.scenario import STAGES, Scenario
 from combench.runs.snapshots import collect_material
@@ -78,7 +78,7 @@ def batches_of(
     batches: dict[tuple[str, Snapshot], Batch] = {}
     for row in rows.to_dict("records"):
         entry = run.manifest["drivers"][row["part"]]
-        label = ":".join(filter(None, [entry["driver"], entry["variant"]]))
+        label = driver_label(entry["driver"], entry["variant"])
         stage = row["stage"] if row["stage"] in STAGES else ""
         snapshot = by_place.get((row["corpus"], row["module"], stage))
         if label not in by_label or snapshot is None:

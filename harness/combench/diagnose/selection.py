@@ -20,8 +20,9 @@ from combench.drivers.protocol import Snapshot
 from combench.drivers.selection import select_drivers
 from combench.drivers.settings import Settings
 from combench.errors import InputError, about
-from combench.records.measures import StopReason
+from combench.records.measures import FAILED
 from combench.records.scenario import STAGES, Scenario
+from combench.runs.layout import MANIFEST
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -101,13 +102,12 @@ def executions_of(run: "Run", choice: Choice) -> "pd.DataFrame":
                 listed = ", ".join(sorted(filter(None, known))[:10]) or "none"
                 raise InputError(f"there is no {column} {wanted!r}. The run has: {listed}.")
             rows = rows[rows[column] == wanted]
-    findings = [reason.value for reason in StopReason if reason.is_finding]
-    return rows.assign(failed=rows["stop_reason"].isin(findings))
+    return rows.assign(failed=rows["stop_reason"].isin(FAILED))
 
 
 def _is_run(source: Source) -> bool:
     if isinstance(source, str | os.PathLike):
-        return os.path.exists(Path(source, "manifest.json"))  # noqa: PTH110, as long names raise
+        return os.path.exists(Path(source, MANIFEST))  # noqa: PTH110, as long names raise
     return hasattr(source, "manifest")
 
 

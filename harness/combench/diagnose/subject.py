@@ -13,6 +13,7 @@ from combench.llvm import stepping
 from combench.llvm.plan import Plan
 from combench.llvm.watch import gist
 from combench.records.limits import Limits
+from combench.records.manifest import driver_label
 from combench.reports.names import demangle
 
 AnyDriver: TypeAlias = PythonDriver | LlvmDriver | OptDriver
@@ -35,7 +36,7 @@ class Subject:
 
 def label_of(driver: AnyDriver) -> str:
     entry = driver.describe()
-    return ":".join(filter(None, [entry["driver"], entry["variant"]]))
+    return driver_label(entry["driver"], entry["variant"])
 
 
 def limits_of(driver: AnyDriver) -> Limits:

@@ -33,6 +33,11 @@ class Manifest(TypedDict):
     machine: dict[str, Any]
 
 
+def driver_label(driver: str, variant: str) -> str:
+    """The name under which a driver is shown, and by which `RUN:DRIVER` picks it."""
+    return f"{driver}:{variant}" if variant else driver
+
+
 def given_inputs(manifest: Manifest) -> list[str]:
     """What to name in order to measure the same inputs again."""
     return manifest.get("given") or list(dict.fromkeys(e["corpus"] for e in manifest["inputs"]))

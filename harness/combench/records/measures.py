@@ -18,6 +18,10 @@ class StopReason(StrEnum):
         return self not in (StopReason.FIXPOINT, StopReason.CAP)
 
 
+# The findings, as the column `stop_reason` spells them.
+FAILED = [reason.value for reason in StopReason if reason.is_finding]
+
+
 class Iteration(NamedTuple):
     """One sweep. `schema.ITERATIONS` says what each field means."""
 

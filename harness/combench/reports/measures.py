@@ -2,6 +2,7 @@
 
 import pandas as pd
 
+from combench.records.measures import FAILED
 from combench.reports.parts import (
     EXECUTION,
     FUNCTION,
@@ -12,7 +13,6 @@ from combench.reports.parts import (
     share,
     total,
 )
-from combench.reports.table import FAILED
 from combench.runs.stored import Run
 
 AGREEMENT_COUNTS = {

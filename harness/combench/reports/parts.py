@@ -14,7 +14,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from combench.records.manifest import InputEntry
+from combench.records.manifest import InputEntry, driver_label
 from combench.records.scenario import Scenario
 from combench.reports.keys import Keys, row_keys
 from combench.runs.stored import Run, as_frame
@@ -32,8 +32,7 @@ class Part:
 
     @property
     def label(self) -> str:
-        """The name under which the driver is shown, and by which `RUN:DRIVER` picks it."""
-        return f"{self.driver}:{self.variant}" if self.variant else self.driver
+        return driver_label(self.driver, self.variant)
 
     @property
     def inputs(self) -> pd.DataFrame:

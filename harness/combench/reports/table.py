@@ -4,7 +4,7 @@ from importlib.resources import files
 
 import pandas as pd
 
-from combench.records.measures import StopReason
+from combench.records.measures import FAILED, StopReason
 from combench.records.names import escape_bytes
 from combench.reports import render
 from combench.reports.document import COUNT, Field, Grid, Section, plural
@@ -28,7 +28,6 @@ CREDIT = (
     f'Rows marked "{PUBLISHED}" were not measured by combench. They are kuhar\'s figures for '
     "LLVM trunk of 2019 at -O3, from https://reviews.llvm.org/D71145."
 )
-FAILED = [reason.value for reason in StopReason if reason.is_finding]
 
 
 def table(*runs: Stored, published: bool = False) -> pd.DataFrame:

@@ -2,6 +2,7 @@
 
 from combench.ir import opcodes as op
 from combench.rules.functions import FUNCTIONS, Sort
+from combench.rules.instructions import WITH_POISON_SWITCH
 from combench.rules.syntax import (
     ROOT,
     Apply,
@@ -107,7 +108,7 @@ class Action:
 
     def _operands(self, term: Operation) -> str:
         operands = [self._term(operand) for operand in term.operands]
-        if term.opcode in (op.ABS, op.CTLZ, op.CTTZ):
+        if term.opcode in WITH_POISON_SWITCH:
             # Their flag is one truth, even where they work on vectors.
             operands[1] = f"constants.integer(root.type.table.integer(1), {operands[1]}.number)"
         return "[" + ", ".join(operands) + "]"
