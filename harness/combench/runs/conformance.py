@@ -33,13 +33,13 @@ def check_conformance(inputs: Sequence[Input], settings: Settings, workers: Work
     """Each module must come back unchanged from no iteration, and verify after them all."""
     variants = combiner_variants(settings)
     corpora = gather(inputs, workers)
+    result = Conformance()
     checks = {
         f"{name} {variant}".strip(): partial(_check, path, options, settings.limits)
         for corpus in corpora
-        for name, path in _files_of(corpus, settings.timeout)
+        for name, path in _files_of(corpus, settings.timeout, result.unreadable)
         for variant, options in variants.items()
     }
-    result = Conformance()
     result.unreadable += [f"{name}: {why}" for c in corpora for name, why in c.rejected.items()]
     outcomes = run_all(workers, list(checks.values()), "Combining")
     for name, outcome in zip(checks, outcomes, strict=True):
@@ -60,11 +60,14 @@ class NonconformingError(Exception):
     """Our output is not what LLVM accepts."""
 
 
-def _files_of(corpus: Corpus, timeout: float) -> Iterator[tuple[str, Path]]:
+def _files_of(corpus: Corpus, timeout: float, skipped: list[str]) -> Iterator[tuple[str, Path]]:
+    """A stage that LLVM cannot make is added to `skipped`."""
     for module in corpus.modules:
         name = corpus.name if len(corpus.modules) == 1 else f"{corpus.name}/{module.name}"
         if corpus.default_scenario is Scenario.STAGED:
-            for stage, path in stages_of(module.path, timeout).paths.items():
+            paths, failures = stages_of(module.path, timeout)
+            skipped += [f"{name} ({f.stage}): {f.message}" for f in failures if f.function is None]
+            for stage, path in paths.items():
                 yield f"{name} ({stage})", path
         else:
             yield name, module.path
