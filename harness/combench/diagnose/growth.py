@@ -51,10 +51,7 @@ class Growth:
     points: pd.DataFrame
     fits: pd.DataFrame
     notes: list[str]
-
-    @property
-    def has_findings(self) -> bool:
-        return any(StopReason(each).is_finding for each in self.points["stop_reason"])
+    has_findings: bool
 
     def plot(self) -> "Figure":
         from combench.reports.plots.growth import growth_plot
@@ -103,7 +100,8 @@ def growth(
         if (fit := _fit(rows[rows["stop_reason"] == StopReason.FIXPOINT], measure))
     ]
     notes = [*caveats_of(parts), *(f"{r.module}: {r.message}" for r in run.errors.itertuples())]
-    return Growth(kind, points, pd.DataFrame(fits, columns=list(_FIT_FIELDS)), notes)
+    fitted = pd.DataFrame(fits, columns=list(_FIT_FIELDS))
+    return Growth(kind, points, fitted, notes, has_findings=not run.errors.empty)
 
 
 def _points(part: Part) -> pd.DataFrame:
