@@ -265,14 +265,13 @@ def test_odd_names_survive_and_optnone_is_passed_over(measure, build):
     assert [(each.function, each.assumes_after) for each in executions] == [(n, 0) for n in names]
 
 
-def test_a_function_without_a_name_goes_by_its_number(measure):
-    module = "@0 = global i8 0\ndefine void @1() { ret void }\ndefine void @2() { ret void }"
-    assert [each.function for each in measure("llvm", module).executions] == ["1", "2"]
-
-
-def test_a_stripped_opt_tells_apart_functions_without_a_name(measure):
-    module = "define void @0() { ret void }\ndefine void @1() { ret void }"
-    assert len({each.function for each in measure("stripped-22", module).executions}) == 2
+@pytest.mark.parametrize("build", ["llvm", *STRIPPED])
+def test_a_function_without_a_name_goes_by_its_number(measure, build):
+    named_before = f"anon.{'0' * 32}.0"
+    module = "@0 = global i8 0\ndeclare void @1()\n" + "\n".join(
+        f"define void @{name}() {{ ret void }}" for name in (2, named_before, 3)
+    )
+    assert [each.function for each in measure(build, module).executions] == ["2", named_before, "3"]
 
 
 @pytest.mark.parametrize("build", ["llvm", "16", "stripped-19"])

@@ -26,6 +26,7 @@ _COPIES = 4
 
 # The log would call every function without a name the same.
 _NAMING = "name-anon-globals"
+_GIVEN_NAME = re.compile(r"anon\.[0-9a-f]{32}\.\d+")
 # The printed pipeline leaves out the inliner's thresholds, and read back it has those of -O2.
 _O3_INLINING = {"-inlinedefault-threshold": 250, "-locally-hot-callsite-threshold": 525}
 _ASSUME = " @llvm.assume("
@@ -56,6 +57,8 @@ class PassManagerMeter:
             measurement.executions = [
                 _with_assumes(each, before, after) for each in measurement.executions
             ]
+        if any(_GIVEN_NAME.fullmatch(each.function) for each in measurement.executions):
+            _rename(measurement, self._original_names(module))
         return measurement
 
     def close(self) -> None:
@@ -89,16 +92,23 @@ class PassManagerMeter:
                 return attempt
 
     def _count_assumes(self, flags: list[str], module: bytes) -> dict[str, int]:
-        """By function, in the text that opt prints. Empty if it prints none."""
+        functions = self._printed_functions(flags, module)
+        return {name: text.count(_ASSUME) for name, text in functions.items()}
+
+    def _original_names(self, module: bytes) -> dict[str, str]:
+        """By the name in the log. A function that had none goes by the number printed for it."""
+        given = self._printed_functions([f"-passes={_NAMING}"], module)
+        return dict(zip(given, self._printed_functions([], module), strict=False))
+
+    def _printed_functions(self, flags: list[str], module: bytes) -> dict[str, str]:
+        """Each definition in the text that opt prints, by name. Empty if it prints none."""
         limit = self.plan.limits.timeout + patience(len(module))
         try:
             text = self.opt.run([*flags, "-S"], module, limit).stdout.decode(errors="replace")
         except subprocess.TimeoutExpired:
             return {}
         return {
-            unescape(each.symbol_name).decode(errors="surrogateescape"): text.count(
-                _ASSUME, each.start, each.end
-            )
+            unescape(each.symbol_name).decode(errors="surrogateescape"): text[each.start : each.end]
             for each in Module(text).definitions
         }
 
@@ -151,3 +161,14 @@ def _with_assumes(execution: Execution, before: dict[str, int], after: dict[str,
         assumes_before=before.get(execution.function),
         assumes_after=after.get(execution.function) if ended else None,
     )
+
+
+def _rename(measurement: Measurement, names: dict[str, str]) -> None:
+    measurement.executions = [
+        each._replace(function=names.get(each.function, each.function))
+        for each in measurement.executions
+    ]
+    measurement.failures = [
+        each._replace(function=each.function and names.get(each.function, each.function))
+        for each in measurement.failures
+    ]
