@@ -2,7 +2,8 @@
 
 import re
 from dataclasses import dataclass
-from itertools import pairwise
+
+from combench.ir.cursor import split_list
 
 _STRING = r'"[^"\n]*"'
 _TOKEN = re.compile(rf"{_STRING}|[(),*\[\]{{}}<>]")
@@ -54,24 +55,12 @@ def _add_element_types(call: re.Match[str]) -> str:
         return call[0]
     # Clobbers and results in registers take no argument.
     taken = [each for each in constraints.split(",") if not re.match(r"~|=(?!\*)", each)]
-    arguments = _split_arguments(rest)
+    arguments, tail = split_list(rest)
     for number, (constraint, argument) in enumerate(zip(taken, arguments, strict=False)):
         end = _after_last(argument, "*")
-        if "*" in constraint and (pointee := _POINTEE.match(argument[:end].lstrip(", "))):
+        if "*" in constraint and (pointee := _POINTEE.match(argument[:end])):
             arguments[number] = f"{argument[:end]} elementtype({pointee[1]}){argument[end:]}"
-    return start + "".join(arguments)
-
-
-def _split_arguments(text: str) -> list[str]:
-    """Parts that join up to `text` again. The last begins with the closing parenthesis."""
-    cuts, depth = [0], 0
-    for token in _TOKEN.finditer(text):
-        depth += (token[0] in "([{<") - (token[0] in ")]}>")
-        if depth < 0 or (depth == 0 and token[0] == ","):
-            cuts.append(token.start())
-        if depth < 0:
-            break
-    return [text[start:end] for start, end in pairwise([*cuts, len(text)])]
+    return start + ", ".join(arguments) + tail
 
 
 def _upgrade_markers(line: str) -> str:

@@ -6,12 +6,11 @@ from itertools import count
 from combench.diagnose.parsed import ParsedFunction
 from combench.ir import constants
 from combench.ir import opcodes as op
+from combench.ir.cursor import split_list
 from combench.ir.shapes import OPERAND_HOLE
 from combench.ir.values import Block, Instruction, Value
 
 OBSERVER = "@combench.use"
-
-_HEADER_TOKEN = re.compile(r'"[^"]*"|[()\[\]{}<>,]')
 
 
 class Draft(ParsedFunction):
@@ -21,7 +20,7 @@ class Draft(ParsedFunction):
         start = (
             header.index(f"@{self.definition.symbol_name}(") + len(self.definition.symbol_name) + 2
         )
-        parameters, self._tail = _split_parameters(header[start:])
+        parameters, self._tail = split_list(header[start:])
         self._lead = header[:start]
         self._is_variadic = "..." in parameters
         self.parameters = dict(zip(self.function.arguments, parameters, strict=False))
@@ -100,16 +99,3 @@ def _drop_incoming(target: Block, source: Block) -> None:
             index = phi.blocks.index(source)
             phi.set_operands([*phi.operands[:index], *phi.operands[index + 1 :]])
             phi.blocks = [*phi.blocks[:index], *phi.blocks[index + 1 :]]
-
-
-def _split_parameters(text: str) -> tuple[list[str], str]:
-    """The parameters that `text` starts with, and the rest from their closing bracket on."""
-    parameters, start, depth = [], 0, 0
-    for token in _HEADER_TOKEN.finditer(text):
-        depth += (token[0] in "([{<") - (token[0] in ")]}>")
-        if depth < 0 or (depth == 0 and token[0] == ","):
-            parameters.append(text[start : token.start()].strip())
-            start = token.end()
-            if depth < 0:
-                break
-    return list(filter(None, parameters)), text[start - 1 :]
