@@ -37,6 +37,19 @@ def branches(count: int) -> str:
     return _module(_function("chain", f"{chain}  ret i32 %y\nout:\n", 0))
 
 
+def cases(count: int) -> str:
+    """A switch whose cases each compute one operand of a single phi."""
+    ways = "".join(f"    i32 {n}, label %case{n}\n" for n in range(count))
+    arms = "".join(
+        f"case{n}:\n  %a{n} = call i32 @opaque(i32 {n})\n  %b{n} = add i32 %a{n}, 0\n"
+        "  br label %out\n"
+        for n in range(count)
+    )
+    incoming = "".join(f", [ %b{n}, %case{n} ]" for n in range(count))
+    body = f"entry:\n  switch i32 %v0, label %out [\n{ways}  ]\n{arms}out:\n"
+    return _module(_function("wide", f"{body}  %v1 = phi i32 [ %y, %entry ]{incoming}\n", 1))
+
+
 def blocks(count: int) -> str:
     chain = "".join(f"{_steps(n, n + 1)}  br label %to{n}\nto{n}:\n" for n in range(count - 1))
     return _module(_function("chain", chain, count - 1))

@@ -68,6 +68,7 @@ def test_make_bench(benchmark, tmp_path, request):
         *(("instructions", size) for size in (20_000, 200_000)),
         *(("blocks", size) for size in (2_000, 20_000)),
         *(("branches", size) for size in (2_000, 20_000)),
+        *(("cases", size) for size in (2_000, 20_000)),
     ],
 )
 def test_growth(benchmark, run_text, dimension, size):

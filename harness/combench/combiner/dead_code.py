@@ -8,7 +8,7 @@ from combench.facts.library import allocates, freed_pointer
 from combench.ir import constants, effects
 from combench.ir import opcodes as op
 from combench.ir.symbols import CallSite
-from combench.ir.values import Block, Instruction
+from combench.ir.values import Block, Instruction, Value
 
 LIFETIME_MARKERS: Final = ("lifetime.start", "lifetime.end")
 
@@ -33,11 +33,22 @@ def _is_idle_call(instruction: Instruction, call: CallSite) -> bool:
         pointer = instruction.operands[0]
         if pointer.is_constant():
             return pointer.is_undefined()
-        return all(user.intrinsic() in LIFETIME_MARKERS for user in pointer.users)
+        return _is_only_marked(pointer)
     if call.intrinsic == "assume":
         says_nothing = all(tag == '"ignore"' for tag, _ in call.bundles)
         return says_nothing and instruction.operands[0].is_integer(-1)
     return call.intrinsic in ("stacksave", "launder.invariant.group")
+
+
+def _is_only_marked(pointer: Value) -> bool:
+    known = pointer.recent_user
+    if known is not None and known.intrinsic() not in LIFETIME_MARKERS:
+        return False
+    for user in pointer.users:
+        if user.intrinsic() not in LIFETIME_MARKERS:
+            pointer.recent_user = user  # spares its other markers the search
+            return False
+    return True
 
 
 def only_live_successor(terminator: Instruction) -> Block | None:
@@ -66,8 +77,8 @@ def kill_edges(rewriter: Rewriter, block: Block, live: Block | None) -> list[Blo
             rewriter.dead_edges.add((block, successor))
             targets.append(successor)
             for phi in successor.phis():
-                for index, source in enumerate(phi.blocks):
-                    if source is block and phi.operands[index].opcode != op.POISON:
+                for index in phi.edges_with(block):
+                    if phi.operands[index].opcode != op.POISON:
                         rewriter.set_operand(phi, index, constants.poison(phi.type))
                         rewriter.worklist.push(phi)
     return targets

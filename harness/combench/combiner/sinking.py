@@ -49,11 +49,10 @@ def destination(instruction: Instruction) -> Block | None:
     target: Block | None = None
     for user in instruction.users:
         if user.opcode == op.PHI:
-            for index, operand in enumerate(user.operands):
-                if operand is instruction:
-                    if target is not None and target is not user.blocks[index]:
-                        return None
-                    target = user.blocks[index]
+            for index in user.positions_of(instruction):
+                if target is not None and target is not user.blocks[index]:
+                    return None
+                target = user.blocks[index]
         elif user.opcode != op.CALL or user.intrinsic() != "assume":
             if target is not None and target is not user.block:
                 return None

@@ -22,6 +22,7 @@ _NO_OPERANDS: Final[list[Value]] = []
 _NO_BLOCKS: Final[list[Block]] = []
 
 _ORDER_STEP: Final = 1 << 20
+_MOST_OPERANDS_TO_SEARCH: Final = 32
 NOT_QUEUED: Final = -1
 
 
@@ -91,11 +92,8 @@ class Value:
 
     def replace_uses_with(self, other: Value) -> None:
         for user in self.newest_users():
-            operands = user.operands
-            for index in range(len(operands)):
-                if operands[index] is self:
-                    operands[index] = other
-                    other.add_use(user)
+            for index in user.positions_of(self):
+                user.put_operand(index, other)
         self.users.clear()
         self.uses = 0
         self.recent_user = None
@@ -130,6 +128,8 @@ class Instruction(Value):
         # The worklist keeps its membership here, which is faster than a set.
         self.queued_at: i64 = NOT_QUEUED
         self.deferred_at: i64 = NOT_QUEUED
+        # Where each operand and block stands or once stood. Only a wide instruction keeps this.
+        self.positions: dict[object, list[int]] | None = None
         for operand in operands:
             operand.add_use(self)
 
@@ -165,15 +165,42 @@ class Instruction(Value):
             and self.operands == other.operands
         )
 
+    def positions_of(self, value: Value) -> list[int]:
+        operands = self.operands
+        if len(operands) <= _MOST_OPERANDS_TO_SEARCH:
+            return [index for index in range(len(operands)) if operands[index] is value]
+        return sorted({index for index in self._noted(value) if operands[index] is value})
+
+    def edges_with(self, block: Block) -> list[int]:
+        """Where a phi or a terminator names `block`: once for each edge."""
+        blocks = self.blocks
+        if len(blocks) <= _MOST_OPERANDS_TO_SEARCH:
+            return [index for index in range(len(blocks)) if blocks[index] is block]
+        return self._noted(block)
+
+    def _noted(self, part: object) -> list[int]:
+        if self.positions is None:
+            self.positions = {}
+            for parts in (self.operands, self.blocks):
+                for index, each in enumerate(parts):
+                    self.positions.setdefault(each, []).append(index)
+        return self.positions.get(part, [])
+
     def set_operand(self, index: int, value: Value) -> None:
         self.operands[index].drop_use(self)
+        self.put_operand(index, value)
+
+    def put_operand(self, index: int, value: Value) -> None:
+        """The caller sees to the use list of what stood there."""
         self.operands[index] = value
         value.add_use(self)
+        if self.positions is not None:
+            self.positions.setdefault(value, []).append(index)
 
     def set_operands(self, operands: list[Value]) -> None:
         for operand in self.operands:
             operand.drop_use(self)
-        self.operands = operands
+        self.operands, self.positions = operands, None
         for operand in operands:
             operand.add_use(self)
 
@@ -318,7 +345,7 @@ class Function:
                 instruction.previous = instruction.next = instruction.conditions = None
                 instruction.operands = _NO_OPERANDS
                 instruction.users = _NO_USERS
-                instruction.recent_user = None
+                instruction.recent_user = instruction.positions = None
             block.first = block.last = block.dominator = None
             block.sole_predecessor = block.sole_entry = None
             block.predecessors = _NO_BLOCKS

@@ -17,13 +17,16 @@ def extract_inserted(rewriter: Rewriter, extract: Instruction) -> bool:
         return _load_field(rewriter, extract, aggregate)
     if aggregate.opcode != op.INSERTVALUE:
         return False
-    taken, put = aggregate_indices(extract), aggregate_indices(aggregate)
-    if taken == put:
-        return rewriter.replace(extract, aggregate.operands[1])
-    shared = min(len(taken), len(put))
-    return taken[:shared] != put[:shared] and rewriter.set_operand(
-        extract, 0, aggregate.operands[0]
-    )
+    taken = aggregate_indices(extract)
+    step: Value = aggregate
+    while isinstance(step, Instruction) and step.opcode == op.INSERTVALUE:
+        put = aggregate_indices(step)
+        if taken == put:
+            return rewriter.replace(extract, step.operands[1])
+        if taken[: len(put)] == put[: len(taken)]:
+            break
+        step = step.operands[0]
+    return step is not aggregate and rewriter.set_operand(extract, 0, step)
 
 
 def _load_field(rewriter: Rewriter, extract: Instruction, load: Instruction) -> bool:

@@ -63,9 +63,7 @@ def _invert(rewriter: Rewriter, branch: Instruction, condition: Value) -> bool:
 def _settle_dominated_uses(rewriter: Rewriter, branch: Instruction, condition: Value) -> bool:
     changed = False
     for user in condition.newest_users():
-        for index, operand in enumerate(user.operands):
-            if operand is not condition:
-                continue
+        for index in user.positions_of(condition):
             for way in range(2):
                 if _is_behind_edge(user, index, branch.block, branch.blocks[way]):
                     truth = constants.boolean(condition.type, way == 0)

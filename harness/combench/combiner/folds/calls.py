@@ -1,5 +1,7 @@
 """Calls of intrinsics with effects, and what is known of any call's arguments."""
 
+from typing import Final
+
 from combench.combiner.dead_code import LIFETIME_MARKERS
 from combench.combiner.folds.block_copies import block_copy
 from combench.combiner.rewriter import Rewriter
@@ -11,6 +13,9 @@ from combench.facts.non_zero import is_non_zero
 from combench.ir import constants, effects, types
 from combench.ir import opcodes as op
 from combench.ir.values import Instruction
+
+# LLVM has no such limit, and is quadratic in a run of markers.
+_MAX_MARKERS_BETWEEN: Final = 256
 
 
 def intrinsic_call(rewriter: Rewriter, call: Instruction) -> bool:
@@ -32,7 +37,9 @@ def _empty_lifetime(rewriter: Rewriter, end: Instruction) -> bool:
     if any(name.startswith("sanitize_") for name in end.block.function.behaviour.names):
         return False
     step = end.previous
-    while step is not None and step.intrinsic() in LIFETIME_MARKERS:
+    for _ in range(_MAX_MARKERS_BETWEEN):
+        if step is None or step.intrinsic() not in LIFETIME_MARKERS:
+            break
         if step.intrinsic() == "lifetime.start" and step.operands[0] is end.operands[0]:
             rewriter.erase(step)
             return rewriter.erase(end)

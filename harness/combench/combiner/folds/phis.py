@@ -117,7 +117,7 @@ def _choose_alike(phi: Instruction, other: Instruction) -> bool:
     if phi.flags != other.flags:
         return False
     for index, source in enumerate(phi.blocks):
-        position = index if other.blocks[index] is source else other.blocks.index(source)
+        position = index if other.blocks[index] is source else other.edges_with(source)[0]
         if other.operands[position] is not phi.operands[index]:
             return False
     return True
@@ -147,7 +147,7 @@ def phi_of_branch_condition(rewriter: Rewriter, phi: Instruction) -> bool:
 def _retraces(phi: Instruction, choice: Instruction, flipped_bits: int) -> bool:
     for index, incoming in enumerate(phi.operands):
         target = _way_for(choice, constants.integer(phi.type, incoming.number ^ flipped_bits))
-        if target is None or choice.blocks.count(target) > 1:
+        if target is None or len(choice.edges_with(target)) > 1:
             return False
         if not edge_dominates_edge(choice.block, target, phi.blocks[index], phi.block):
             return False
@@ -157,4 +157,5 @@ def _retraces(phi: Instruction, choice: Instruction, flipped_bits: int) -> bool:
 def _way_for(choice: Instruction, value: Value) -> Block | None:
     if choice.opcode == op.BR:
         return choice.blocks[0 if value.number else 1]
-    return choice.blocks[choice.operands.index(value, 1)] if value in choice.operands[1:] else None
+    cases = [index for index in choice.positions_of(value) if index > 0]
+    return choice.blocks[cases[0]] if cases else None

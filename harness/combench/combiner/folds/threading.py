@@ -180,7 +180,7 @@ def _translated(instruction: Instruction, source: Block, block: Block) -> list[V
     operands = instruction.operands.copy()
     for index, operand in enumerate(operands):
         if isinstance(operand, Instruction) and _is_phi_of(operand, block):
-            operands[index] = operand.operands[operand.blocks.index(source)]
+            operands[index] = operand.operands[operand.edges_with(source)[0]]
     return operands
 
 
