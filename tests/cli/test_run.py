@@ -209,3 +209,19 @@ def test_a_suggested_command_quotes_the_path(run, tmp_path, name, words):
     (tmp_path / "a b").mkdir()
     (tmp_path / name).write_text("int x;")
     assert words in run(name).stderr
+
+
+@pytest.mark.parametrize("unbuffered", ["", "1"])
+@pytest.mark.parametrize("words", ["corpus list", "generate ladder 1"])
+def test_output_that_nobody_reads_is_no_finding(words, unbuffered):
+    read_end, write_end = os.pipe()
+    os.close(read_end)
+    result = subprocess.run(
+        [sys.executable, "-m", "combench", *words.split()],
+        stdout=write_end,
+        stderr=subprocess.PIPE,
+        env=os.environ | {"PYTHONUNBUFFERED": unbuffered},
+        check=False,
+    )
+    os.close(write_end)
+    assert (result.returncode, result.stderr) == (141, b"")

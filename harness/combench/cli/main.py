@@ -6,6 +6,8 @@ import os
 import signal
 import sys
 import traceback
+from io import TextIOWrapper
+from typing import cast
 
 import typer
 
@@ -65,9 +67,15 @@ def main() -> None:
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     # Python's last collections would walk all of pandas, which takes longer than storing a run.
     atexit.register(gc.freeze)
+    # A broken pipe or a full disk then shows within the command, and not as Python ends.
+    cast(TextIOWrapper, sys.stdout).reconfigure(line_buffering=True)
     try:
         with explain_os_errors():
             app(prog_name="combench")
+    except SystemExit as ending:
+        # typer's status for a reader that has left, 1, would read as a finding.
+        is_unread = isinstance(ending.__context__, BrokenPipeError)
+        sys.exit(128 + signal.SIGPIPE if is_unread else ending.code)
     except InputError as error:
         print(f"error: {error}", file=sys.stderr)
         sys.exit(2)
