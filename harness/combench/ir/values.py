@@ -29,6 +29,12 @@ NOT_QUEUED: Final = -1
 class Value:
     """An argument or a constant, and the base of `Instruction`."""
 
+    # Interpreted, an object with 30 attributes would otherwise take five times the memory.
+    __slots__ = (
+        "conditions", "flags", "number", "opcode", "operands", "predicate", "promises",
+        "recent_user", "replacement", "source_type", "symbol", "text", "type", "users", "uses",
+    )  # fmt: skip
+
     def __init__(self, opcode: int, type: Type, text: str) -> None:
         self.opcode: i64 = opcode
         self.type = type
@@ -109,6 +115,11 @@ class DebugRecord:
 
 
 class Instruction(Value):
+    __slots__ = (
+        "alignment", "attachments", "block", "blocks", "call", "deferred_at", "detail", "effects",
+        "erased", "location", "next", "order", "positions", "previous", "queued_at", "records",
+    )  # fmt: skip
+
     def __init__(self, opcode: int, type: Type, operands: list[Value], block: Block) -> None:
         super().__init__(opcode, type, "")
         self.operands = operands
