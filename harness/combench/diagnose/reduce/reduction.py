@@ -4,8 +4,6 @@ import re
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from tqdm import tqdm
-
 from combench.atomic import write_atomically
 from combench.diagnose.extraction import without_use_order
 from combench.diagnose.listing import Listing
@@ -17,7 +15,7 @@ from combench.drivers.opt import OptDriver
 from combench.errors import InputError
 from combench.llvm import pass_manager
 from combench.llvm.stepping import text_if_valid
-from combench.progress import note, progress
+from combench.progress import note, progress_bar
 from combench.records.measures import StopReason
 
 # What passes for a hang during the search. The result must then hang for the whole timeout.
@@ -96,8 +94,10 @@ class _Best:
     def search(self, driver: AnyDriver) -> None:
         function = self._subject.function
         self._keep(self._subject.text)
-        bar: tqdm[object] = progress(None, "Reducing", 0, unit=" attempts")
-        with observer(driver, function) as observe, bar:
+        with (
+            observer(driver, function) as observe,
+            progress_bar("Reducing", 0, unit=" attempts") as bar,
+        ):
 
             def attempt(candidate: str) -> str | None:
                 self._attempts += 1
