@@ -46,7 +46,7 @@ def _counts_only(run: Run, table: str) -> bytes:
         pa.table(columns),
         content,
         compression="zstd",
-        compression_level=15,
+        compression_level=6,
         write_page_checksum=True,
     )
     return content.getvalue()
