@@ -1,13 +1,12 @@
 """What measuring a real -O3 on SQLite costs."""
 
-import os
-import resource
-import signal
 import sys
+import time
 from collections.abc import Iterator
 from functools import cache, partial
 from typing import NamedTuple
 
+import psutil
 from benchmarks.speed.race import COMBENCH, Contender, command, race, seconds_of
 from benchmarks.speed.results import Result, at_most, faster_by
 from benchmarks.speed.setting import Setting
@@ -56,22 +55,22 @@ def stripped(setting: Setting) -> Iterator[Result]:
 def trace(setting: Setting) -> Iterator[Result]:
     """The trace is stopped at the target. Its CPU time counts, since other rows run beside it."""
     ours = probe_times(setting).whole_run
-    # With a little to spare, since the kernel enforces it by sampling.
-    limit = int(1.02 * TRACE_TARGET * ours) + 2
     with tethered([sys.executable, "-c", TRACE, setting.sqlite]) as process:
-        resource.prlimit(process.pid, resource.RLIMIT_CPU, (limit, limit))
-        _, status, usage = os.wait4(process.pid, 0)
-    ending = os.waitstatus_to_exitcode(status)
-    if ending not in (0, -signal.SIGKILL):
+        traced, theirs = psutil.Process(process.pid), 0.0
+        while (ending := process.poll()) is None and theirs <= TRACE_TARGET * ours:
+            time.sleep(0.2)
+            theirs = sum(traced.cpu_times()[:2])
+    if ending:
         raise InputError(f"the traced LLVM ended with {describe_exit(ending)}.")
+    is_stopped = ending is None
     yield Result(
         WHOLE_RUN,
         "llvmlite's `-debug-only=instcombine`",
         ours,
-        usage.ru_utime + usage.ru_stime,
+        theirs,
         faster_by(TRACE_TARGET),
-        "the trace was stopped there" if ending else "",
-        is_bound=bool(ending),
+        "the trace was stopped there" if is_stopped else "",
+        is_bound=is_stopped,
     )
 
 
