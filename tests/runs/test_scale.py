@@ -1,9 +1,14 @@
 """Nothing recurses on the size of a function, or slows down enough to meet the time limit."""
 
+import re
+
+import llvmlite.binding as llvm
 import pytest
 import sized_modules
 
 import combench
+from combench.ir.module import Module
+from combench.ir.reader import FunctionReader
 
 
 @pytest.mark.parametrize(
@@ -38,12 +43,21 @@ def test_a_phi_of_any_width_keeps_only_the_live_case(width):
     assert combined.count("call i32 @opaque") == 1
 
 
+def test_a_wide_phi_follows_an_operand_that_is_replaced_twice():
+    module = Module(str(llvm.parse_assembly(sized_modules.cases(100))))
+    function = FunctionReader(module).read(module.definitions[0])
+    named = {each.text: each for each in [*function.arguments, *function.instructions()]}
+    named["%b7"].replace_uses_with(named["%a7"])
+    named["%a7"].replace_uses_with(named["%v0"])
+    assert [each.text for each in named["%v1"].operands[7:10]] == ["%b6", "%v0", "%b8"]
+
+
 def test_fields_come_out_of_a_long_chain_of_insertions_within_the_visit_budget():
     fields, whole = range(600), "[600 x i32]"
-    lines = [f"%s{n + 1} = insertvalue {whole} %s{n}, i32 %x, {n}" for n in fields]
+    lines = [f"%s{n + 1} = insertvalue {whole} %s{n}, i32 {n}, {n}" for n in fields]
     lines += [f"%e{n} = extractvalue {whole} %s600, {n} call void @use(i32 %e{n})" for n in fields]
     body = "\n".join(lines)
-    text = f"declare void @use(i32) define void @f({whole} %s0, i32 %x) {{\n{body}\nret void }}"
+    text = f"declare void @use(i32) define void @f({whole} %s0) {{\n{body}\nret void }}"
     combined = combench.combine(text)
     assert combined.executions[0].stop_reason == "fixpoint"
-    assert combined.text.count("call void @use(i32 %x)") == len(fields)
+    assert re.findall(r"@use\(i32 (\d+)\)", combined.text) == [str(n) for n in fields]
