@@ -27,6 +27,10 @@ declare void @make(%pair* noalias sret, void (i8, i8)*, { i8, i8 }* byval align 
             "(ptr elementtype(i32) %p, ptr %p, ptr elementtype(i8) @w)",
         ),
         (
+            'call void asm "", "=*m,r,*m"(\n  i32* %p, i32* %p, \n  i32* @w)',
+            "(ptr elementtype(i32) %p, ptr %p, ptr elementtype(i32) @w)",
+        ),
+        (
             "%v = add i64 1, add (i64 zext (i1 icmp ne (i32* @w, i32* null) to i64), i64 2) ; or (",
             "%c.1 = icmp ne ptr @w, null\n  %c.2 = zext i1 %c.1 to i64\n"
             "  %c.3 = add i64 %c.2, 2\n  %v = add i64 1, %c.3",

@@ -13,17 +13,17 @@ _COMMA_BRACKET_OR_STRING: Final = re.compile(rf",|{_BRACKET_OR_STRING.pattern}")
 
 
 def split_list(text: str) -> tuple[list[str], str]:
-    """The items of a list whose bracket opened before `text`, and the rest from its close on."""
+    """The items of an open list, with their spaces, and the rest from its closing bracket on."""
     items: list[str] = []
     start = depth = 0
     for match in _COMMA_BRACKET_OR_STRING.finditer(text):
         found = match.group()
         depth += int(found in "([{<") - int(found in ")]}>")
         if depth < 0 or (depth == 0 and found == ","):
-            items.append(text[start : match.start()].strip())
+            items.append(text[start : match.start()])
             start = match.end()
         if depth < 0:
-            return [item for item in items if item], text[match.start() :]
+            return items, text[match.start() :]
     return [], text
 
 

@@ -11,7 +11,10 @@ _TOKEN = re.compile(rf"{_STRING}|[(),*\[\]{{}}<>]")
 _UNTYPED = re.compile(rf"{_STRING}|(?<= )(sret|byval|inalloca)(?=[ ,)])")
 _OLD_INRANGE = re.compile(rf"({_STRING})|(?<=, )inrange (?=i\d)")
 _POINTEE = re.compile(r"(.*?)(?: addrspace\(\d+\))?\*[^*]*$")
-_ASSEMBLY_CALL = re.compile(rf'( asm [a-z ]*{_STRING}, "([^"\n]*\*[^"\n]*)"\()(.*)')
+# Its arguments go on in the next line after a comma.
+_ASSEMBLY_CALL = re.compile(
+    rf'( asm [a-z ]*{_STRING}, "([^"\n]*\*[^"\n]*)"\(\s*)((?:.*,[^\S\n]*\n)*.*)'
+)
 _PLAIN_TYPE = re.compile(r"<[^>]*>|\w+(?: addrspace\(\d+\))?")
 
 _REMOVED_BINARY = "icmp|fcmp|and|or|mul|shl|lshr|ashr|[us]div|[us]rem|fadd|fsub|fmul|fdiv|frem"
@@ -58,9 +61,9 @@ def _add_element_types(call: re.Match[str]) -> str:
     arguments, tail = split_list(rest)
     for number, (constraint, argument) in enumerate(zip(taken, arguments, strict=False)):
         end = _after_last(argument, "*")
-        if "*" in constraint and (pointee := _POINTEE.match(argument[:end])):
+        if "*" in constraint and (pointee := _POINTEE.match(argument[:end].lstrip())):
             arguments[number] = f"{argument[:end]} elementtype({pointee[1]}){argument[end:]}"
-    return start + ", ".join(arguments) + tail
+    return start + ",".join(arguments) + tail
 
 
 def _upgrade_markers(line: str) -> str:

@@ -20,7 +20,8 @@ class Draft(ParsedFunction):
         start = (
             header.index(f"@{self.definition.symbol_name}(") + len(self.definition.symbol_name) + 2
         )
-        parameters, self._tail = split_list(header[start:])
+        listed, self._tail = split_list(header[start:])
+        parameters = [each.strip() for each in listed if each]
         self._lead = header[:start]
         self._is_variadic = "..." in parameters
         self.parameters = dict(zip(self.function.arguments, parameters, strict=False))
