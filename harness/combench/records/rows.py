@@ -1,7 +1,7 @@
 """Turns a driver's measurement into the columns of the schema."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from combench.records.measures import Execution, Failure, Iteration, Measurement, RuleCount
@@ -22,6 +22,7 @@ class Source(NamedTuple):
     variant: str = ""
 
 
+_SLICED = ("executions", "iterations")
 _SUMMED = (
     "visits",
     "rewrites",
@@ -41,6 +42,19 @@ def tabulate(measurement: Measurement) -> Rows:
         "rules": _transpose(RuleCount._fields, measurement.rules),
         "errors": _transpose(Failure._fields, _failures(measurement)),
     }
+
+
+def in_slices(rows: Rows, size: int) -> Iterator[Rows]:
+    """The first has all the rules and errors, so that none passes for a shard that was lost."""
+    longest = max(len(rows[table]["function"]) for table in _SLICED)
+    for start in range(0, max(1, longest), size):
+        part, rest = slice(start, start + size), slice(0 if start else None)
+        yield {
+            table: {
+                name: each[part if table in _SLICED else rest] for name, each in columns.items()
+            }
+            for table, columns in rows.items()
+        }
 
 
 def total(values: Sequence[float | None]) -> float | None:

@@ -1,19 +1,22 @@
 """Keeps each shard's records the moment they arrive, so that a killed run can be resumed."""
 
 import errno
+import gzip
 import json
 import os
 import sqlite3
-import zlib
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
+from io import BytesIO
 from pathlib import Path
 from typing import NamedTuple
 
 from combench.errors import InputError
 from combench.records.measures import Measurement
-from combench.records.rows import Rows, tabulate
+from combench.records.rows import Rows, in_slices, tabulate
 
+# For real LLVM a shard is a whole module, which can have millions of executions.
+_SLICE_ROWS = 20_000
 _SCHEMA = """
 PRAGMA locking_mode = EXCLUSIVE;
 PRAGMA journal_mode = WAL;
@@ -29,7 +32,11 @@ class ShardKey(NamedTuple):
 
 def pack(measurement: Measurement) -> bytes:
     """The form in which records leave a worker, so that the scheduler only passes them on."""
-    return zlib.compress(json.dumps(tabulate(measurement)).encode(), 1)
+    packed = BytesIO()
+    with gzip.open(packed, "wt", compresslevel=1) as lines:
+        for rows in in_slices(tabulate(measurement), _SLICE_ROWS):
+            print(json.dumps(rows), file=lines)
+    return packed.getvalue()
 
 
 class Journal:
@@ -43,10 +50,11 @@ class Journal:
         self._database.execute("INSERT INTO shards VALUES (?, ?, ?)", (*key, packed))
 
     def in_order(self) -> Iterator[tuple[int, Rows]]:
-        """Each shard's job and records, however the workers happened to finish."""
+        """Each shard's job and records, in slices, however the workers happened to finish."""
         query = "SELECT job, rows FROM shards ORDER BY job, shard"
         for job, packed in self._database.execute(query):
-            yield job, json.loads(zlib.decompress(packed))
+            with gzip.open(BytesIO(packed)) as lines:
+                yield from ((job, json.loads(line)) for line in lines)
 
 
 @contextmanager

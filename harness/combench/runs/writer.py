@@ -29,7 +29,7 @@ _SAMPLED = ("seconds", "const_fold_seconds")
 
 
 class Part(NamedTuple):
-    """One shard's records, from `tabulate`."""
+    """One shard's records from `tabulate`, or a slice of them."""
 
     source: Source
     rows: Rows
