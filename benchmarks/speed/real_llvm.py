@@ -82,7 +82,8 @@ def probe_times(setting: Setting) -> ProbeTimes:
         partial(seconds_of, probed),
         _whole_run(setting, setting.opt, "--max-iterations", "native"),
     ]
-    return ProbeTimes(*race(contenders, setting.rounds or 2))
+    # Its targets leave less room than one round varies by.
+    return ProbeTimes(*race(contenders, setting.rounds or 5))
 
 
 def _alone(setting: Setting, opt: str) -> Contender:
