@@ -12,6 +12,7 @@ from combench.records.schema import TABLES
 from combench.runs.folder import check_destination
 from combench.runs.layout import MANIFEST, table_path, write_manifest
 from combench.runs.stored import Run
+from combench.runs.writer import schema_of
 
 
 def write_baseline(run: Run, folder: Path) -> None:
@@ -32,21 +33,14 @@ def write_baseline(run: Run, folder: Path) -> None:
 
 
 def _counts_only(run: Run, table: str) -> bytes:
-    rows = run.read_arrow(table)
-    if table == "samples":
-        rows = rows.slice(0, 0)
-    columns = {
-        name: pa.nulls(len(rows), pa.float64())
-        if kind is float
-        else (rows[name].cast(pa.string()) if kind is str else rows[name])
-        for name, kind, _ in TABLES[table]
-    }
-    content = io.BytesIO()
-    pq.write_table(
-        pa.table(columns),
-        content,
-        compression="zstd",
-        compression_level=6,
-        write_page_checksum=True,
-    )
+    schema, content = schema_of(table), io.BytesIO()
+    with pq.ParquetWriter(
+        content, schema, compression="zstd", compression_level=6, write_page_checksum=True
+    ) as file:
+        for rows in run.batches(table, schema.names) if table != "samples" else ():
+            columns = [
+                pa.nulls(len(rows)) if pa.types.is_floating(field.type) else rows[field.name]
+                for field in schema
+            ]
+            file.write_table(pa.table(columns, names=schema.names).cast(schema))
     return content.getvalue()

@@ -46,9 +46,13 @@ def write_run(folder: Path, manifest: Manifest, parts: Iterable[Part]) -> None:
     write_manifest(folder, manifest)
 
 
+def schema_of(table: str) -> pa.Schema:
+    return pa.schema([(column.name, _TYPES[column.type]) for column in TABLES[table]])
+
+
 class _Table:
     def __init__(self, folder: Path, name: str) -> None:
-        self._schema = pa.schema([(column.name, _TYPES[column.type]) for column in TABLES[name]])
+        self._schema = schema_of(name)
         # Given a name, pyarrow would take `before:llvm` for a URI.
         self._sink = pa.OSFile(os.fsencode(table_path(folder, name)), "wb")  # type: ignore[arg-type]
         self._file = pq.ParquetWriter(
