@@ -7,6 +7,7 @@ key, and names are looked up only for the rows that are shown.
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import numpy as np
 import pandas as pd
@@ -21,6 +22,10 @@ from combench.runs.stored import Run, as_frame
 
 FUNCTION = ["corpus", "module", "function"]
 EXECUTION = [*FUNCTION, "stage", "execution"]
+
+# Which rows of each batch are one part's. A report asks for them dozens of times.
+_Masks = list["pa.Array[Any]"]
+_KNOWN_MASKS: WeakKeyDictionary[Run, dict[tuple[str, str, str], _Masks]] = WeakKeyDictionary()
 
 
 @dataclass(frozen=True)
@@ -42,9 +47,19 @@ class Part:
         if len(self.run.manifest["drivers"]) == 1:
             yield from self.run.batches(table, columns)
             return
-        for rows in self.run.batches(table, [*columns, "driver", "variant"]):
-            mine = _equal(rows["driver"], self.driver) & _equal(rows["variant"], self.variant)
-            yield rows.select(list(columns)).filter(mine)
+        for rows, mine in zip(self.run.batches(table, columns), self._masks(table), strict=True):
+            yield rows.filter(mine)
+
+    def _masks(self, table: str) -> _Masks:
+        known, key = _KNOWN_MASKS.setdefault(self.run, {}), (table, self.driver, self.variant)
+        if key not in known:
+            known[key] = [
+                pa.array(
+                    _equal(rows["driver"], self.driver) & _equal(rows["variant"], self.variant)
+                )
+                for rows in self.run.batches(table, ["driver", "variant"])
+            ]
+        return known[key]
 
     def read(self, table: str, columns: Sequence[str]) -> pd.DataFrame:
         return as_frame(pa.concat_tables(self.batches(table, columns)))
@@ -70,7 +85,9 @@ class Part:
 
 
 def _equal(labels: "pa.ChunkedArray[Any]", text: str) -> NDArray[np.bool_]:
-    return np.asarray(pc.equal(labels, pa.scalar(text)))
+    """Given the column itself, pyarrow would spell out the label of every row."""
+    coded: Any = labels.combine_chunks()
+    return np.asarray(pc.equal(coded.dictionary, pa.scalar(text)).take(coded.indices))
 
 
 def parts_of(run: Run) -> list[Part]:
